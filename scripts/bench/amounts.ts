@@ -19,10 +19,6 @@ export function sumAmounts(...terms: [times: number, Amount][]): Amount {
   return { bytes: sum("bytes"), files: Math.round(sum("files")) };
 }
 
-export function fits(amount: Amount, most: Amount): boolean {
-  return amount.bytes <= most.bytes && amount.files <= most.files;
-}
-
 export function formatBytes(bytes: number): string {
   const [unit, size] = bytes < 1e9 ? ["MB", bytes / 1e6] : ["GB", bytes / 1e9];
   return `${Number(size.toPrecision(3)).toLocaleString("en")} ${unit}`;

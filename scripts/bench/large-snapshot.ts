@@ -46,7 +46,7 @@ export async function measureLargeSnapshot(scratch: string): Promise<Result[]> {
     replaceFile(join(paths.imported, "cve", shard + SHARD_SUFFIX), lines.join(""));
   }
   const build = await sealfeed(paths.root, "build");
-  const sync = await sealfeed(mirror.root, "sync", paths.public, "--pin", await readPin(paths.root), "--no-details");
+  const sync = await sealfeed(mirror.root, "sync", paths.public, "--pin", readPin(paths.root), "--no-details");
   const verify = await sealfeed(paths.root, "verify");
   const size = Math.min(...[paths, mirror].map((feed) => statSync(join(feed.public, SNAPSHOT_PATH)).size));
   if (size <= 2 * GIB) throw new Error(`the snapshot has only ${size} bytes`);

@@ -2,7 +2,6 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { availableParallelism, cpus, tmpdir, totalmem } from "node:os";
 import { join } from "node:path";
 import { Command, Option } from "commander";
-import { feedPaths } from "../../build/disk/paths.js";
 import { GIB } from "../../build/limits.js";
 import { formatCount } from "../../build/progress.js";
 import { wholeNumber } from "../terminal/options.js";
@@ -11,9 +10,8 @@ import { MockBucket, type Upload } from "./bucket.js";
 import { type Corpus, growCorpus } from "./corpus.js";
 import { writeInventory } from "./inventory.js";
 import { measureLargeSnapshot } from "./large-snapshot.js";
-import { type Cost, sealfeed, settle, useCheckout } from "./processes.js";
+import { type Cost, sealfeed } from "./processes.js";
 import { measureQueries } from "./queries.js";
-import { measureImport, measureVersion, takeMedian } from "./released.js";
 import {
   type Built,
   describeRelease,
@@ -25,29 +23,25 @@ import {
   measureHourlySync,
   measureLean,
   measureRunner,
-  readRelease,
+  warm,
 } from "./releases.js";
 import { formatResults, type Result, timed } from "./results.js";
 import { measureScanner } from "./scanner.js";
 import { importSeeds, type Seeds } from "./seeds.js";
-import { startServe } from "./servers.js";
+import { startServe, withServer } from "./servers.js";
 import { DETAILS_ROW, measureDetails, measureLists } from "./serving.js";
 import { crowdOut, soak } from "./soak.js";
 import { measureColdLists, measureColdMatches } from "./static-host.js";
 import { describeHourlyUpload, measureMonth } from "./uploads.js";
 
-/** Those that only run the command, and so can measure another checkout's. */
-const COMMAND_PARTS = ["upload", "sync", "runner", "verify"];
-const PARTS = [...COMMAND_PARTS, "cold", "answers", "serve", "queries", "load"];
+const PARTS = ["upload", "sync", "runner", "verify", "cold", "answers", "serve", "queries", "load"];
 const GROWTH_FACTOR = 10;
 
 interface Options {
   size: number;
   only: string[];
   growth: boolean;
-  checkout?: string;
   largeSnapshot?: boolean;
-  released?: string;
   osvScanner?: string;
   keep?: boolean;
 }
@@ -61,18 +55,11 @@ const program = new Command("npm run bench --")
       .default(PARTS, "all"),
   )
   .option("--no-growth", "leave out the run at a tenth of the size")
-  .option("--checkout <folder>", `run this compiled checkout's command, with --only among ${COMMAND_PARTS.join(", ")}`)
   .option("--large-snapshot", "instead, build, sync and verify a feed whose snapshot is over 2 GiB")
-  .option("--released <folder>", "a compiled checkout of commit 1a543e9, for the rows that are measured against it")
   .option("--osv-scanner <program>", "also time `match` beside this program")
   .option("--keep", "keep the feeds, to profile them")
   .parse();
 const options = program.opts<Options>();
-if (options.checkout) {
-  const others = options.only.filter((part) => !COMMAND_PARTS.includes(part));
-  if (others.length > 0) program.error(`--checkout cannot measure ${others.join(", ")}; leave them out with --only`);
-  useCheckout(options.checkout);
-}
 
 interface Run {
   results: Result[];
@@ -90,8 +77,7 @@ async function measure(seeds: Seeds, size: number, scratch: string, parts: reado
   run.remarks.push(describeRelease(built));
   if (parts.includes("cold")) run.results.push(...(await measureColdLists(corpus, scratch)));
   if (parts.includes("verify")) run.results.push(...(await measureChecks(built)));
-  const paths = feedPaths(corpus.folder);
-  await settle(paths.cache, join(paths.public, "chunks"), join(paths.public, "index"));
+  await warm(corpus.folder);
   if (parts.includes("answers")) run.results.push(...(await measureAnswers(built, firstSync)));
   if (parts.includes("queries")) run.results.push(...(await measureQueries(corpus.folder, scratch)));
   if (parts.includes("serve") || parts.includes("load")) await measureServer(corpus, scratch, parts, run);
@@ -113,10 +99,7 @@ async function measureHour(
   if (parts.includes("upload") || parts.includes("runner")) await bucket.publish(folder);
   results.push(await measureHourlyBuild(built));
   if (firstSync) results.push(await measureHourlySync(built));
-  if (parts.includes("runner")) {
-    results.push(await measureRunner(built, bucket));
-    if (readRelease(folder).recent !== undefined) results.push(await measureLean(built));
-  }
+  if (parts.includes("runner")) results.push(await measureRunner(built, bucket), await measureLean(built));
   const upload = parts.includes("upload") ? await bucket.plan(folder) : undefined;
   if (upload) results.push(describeHourlyUpload(built, upload));
   return { firstSync, upload };
@@ -129,27 +112,11 @@ async function measureAnswers({ corpus, scratch, oneThread }: Built, firstSync: 
   return [
     timed("`match`, 1,000 components", match, oneThread, { ratio: 0.05 }),
     ...(firstSync ? await measureColdMatches(corpus, inventory, scratch, firstSync) : []),
-    ...(options.released ? await measureStartUp(corpus, options.released) : []),
-  ];
-}
-
-async function measureStartUp({ folder }: Corpus, released: string): Promise<Result[]> {
-  const version: [string, Cost] = ["the released `--version`", await measureVersion(released)];
-  const search = await takeMedian(() => sealfeed(folder, "search", "fortios heap overflow"));
-  const serve = await takeMedian(async () => {
-    const server = await startServe(folder);
-    await server.process.stop();
-    return server.startUp;
-  });
-  return [
-    timed("Local `search`, the whole process", search, version, { ratio: 3 }),
-    timed("`serve` ready", serve, version, { ratio: 4 }),
   ];
 }
 
 async function measureServer(corpus: Corpus, scratch: string, parts: readonly string[], run: Run): Promise<void> {
-  const server = await startServe(corpus.folder);
-  try {
+  await withServer(startServe(corpus.folder), async (server) => {
     if (parts.includes("serve")) {
       run.results.push(await measureDetails(server, corpus, scratch), await measureLists(server, corpus, scratch));
     }
@@ -158,9 +125,7 @@ async function measureServer(corpus: Corpus, scratch: string, parts: readonly st
       run.results.push(result);
       run.remarks.push(remark);
     }
-  } finally {
-    await server.process.stop();
-  }
+  });
 }
 
 async function measureCorpus(folder: string): Promise<void> {
@@ -174,7 +139,6 @@ async function measureCorpus(folder: string): Promise<void> {
   const details = smaller?.results.find(({ name }) => name === DETAILS_ROW);
   if (details) results.push({ ...details, name: `${DETAILS_ROW}, at a tenth of the size` });
 
-  if (data && options.released) results.push(await measureImport(options.released, join(data, "cve5"), folder));
   if (data && options.osvScanner) results.push(...(await measureScanner(options.osvScanner, data, folder)));
 
   const machine = `${availableParallelism()} cores (${cpus()[0]?.model}), ${Math.round(totalmem() / GIB)} GiB, Node ${process.versions.node}`;

@@ -1,22 +1,13 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
-import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import * as z from "zod";
+import { feedPaths } from "../../build/disk/paths.js";
+import { storedRelease } from "../../build/release/read/stored.js";
 
 const POLL_MS = 20;
-
-let cli = fileURLToPath(new URL("../cli.js", import.meta.url));
-
-export function findCli(checkout: string): string {
-  return resolve(checkout, "dist", "scripts", "cli.js");
-}
-
-/** From now on, run another compiled checkout's command. */
-export function useCheckout(checkout: string): void {
-  cli = findCli(checkout);
-}
+const RUNS = 7;
+const CLI = fileURLToPath(new URL("../cli.js", import.meta.url));
 
 export interface Cost {
   seconds: number;
@@ -31,7 +22,7 @@ interface StartOptions {
 
 /** A child process whose output is kept and whose memory is watched through /proc. */
 export class Watched {
-  readonly started = performance.now();
+  private readonly started = performance.now();
   stdout = "";
   private stderr = "";
   private peak = 0;
@@ -99,7 +90,7 @@ export class Watched {
 }
 
 export function startSealfeed(folder: string | undefined, args: readonly string[], options?: StartOptions): Watched {
-  return new Watched(process.execPath, [cli, ...(folder ? ["-C", folder] : []), ...args], options);
+  return new Watched(process.execPath, [CLI, ...(folder ? ["-C", folder] : []), ...args], options);
 }
 
 /** Runs a real command to its end. */
@@ -108,10 +99,14 @@ export async function sealfeed(folder: string, ...args: string[]): Promise<Cost 
   return { ...(await run.finish()), stdout: run.stdout.trim() };
 }
 
-export async function readPin(folder: string): Promise<string> {
-  const { stdout } = await sealfeed(folder, "status", "--json");
-  return z.object({ pin: z.string() }).parse(JSON.parse(stdout)).pin;
+/** The median of several runs, for a process that is over in a moment. */
+export async function takeMedian(run: () => Promise<Cost>): Promise<Cost> {
+  const costs: Cost[] = [];
+  for (let count = 0; count < RUNS; count++) costs.push(await run());
+  return costs.sort((a, b) => a.seconds - b.seconds)[RUNS >> 1] ?? run();
 }
+
+export const readPin = (folder: string): string => storedRelease(feedPaths(folder)).key.pin;
 
 /** Starts one of the programs in baselines/. */
 export function startBaseline(name: string, ...args: string[]): Watched {

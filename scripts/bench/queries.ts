@@ -54,13 +54,13 @@ interface Times {
  * each query is timed as the first that a newly opened release answers, and then again.
  */
 export async function measureQueries(folder: string, scratch: string): Promise<Result[]> {
-  let open = (await openFeed({ folder, cache, withLog: true })).current;
+  let open = await reopen(folder);
   const database = fillDatabase(join(scratch, "fts.db"), finish(open.readLog()));
   const askOurs = (q: string): Unsigned => finish(listReply(open.catalogue, "cves", { q }, 0));
   const queries = QUERIES.map((query) => ({ q: query.q, askTheirs: prepareQuery(database, query) }));
   // Both sides are measured warm: code compiled, pages read.
   for (let round = 0; round < ROUNDS; round++) {
-    open = await reopen(open, folder);
+    open = await reopen(folder, open);
     for (const { q } of queries) askOurs(q);
     for (const { askTheirs } of queries) askTheirs();
   }
@@ -68,7 +68,7 @@ export async function measureQueries(folder: string, scratch: string): Promise<R
   for (const { q, askTheirs } of queries) {
     const rounds: Times[] = [];
     for (let round = 0; round < ROUNDS; round++) {
-      open = await reopen(open, folder);
+      open = await reopen(folder, open);
       const ours = (): number => timeCall(() => askOurs(q));
       rounds.push({ first: ours(), again: ours(), theirs: timeCall(askTheirs) });
     }
@@ -86,9 +86,9 @@ export async function measureQueries(folder: string, scratch: string): Promise<R
   ];
 }
 
-async function reopen(previous: OpenRelease, folder: string): Promise<OpenRelease> {
+async function reopen(folder: string, previous?: OpenRelease): Promise<OpenRelease> {
   const open = (await openFeed({ folder, cache, withLog: true })).current;
-  previous.close();
+  previous?.close();
   return open;
 }
 

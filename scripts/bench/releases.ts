@@ -1,13 +1,12 @@
 import { appendFileSync, cpSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import glob from "fast-glob";
-import * as z from "zod";
 import { feedPaths, RELEASE_PATH } from "../../build/disk/paths.js";
 import { DAY_MS, HOUR_MS } from "../../build/limits.js";
 import { formatCount } from "../../build/progress.js";
 import { formatTime } from "../../build/records/time.js";
+import { storedRelease } from "../../build/release/read/stored.js";
 import { SCHEDULE } from "../../build/release/write/schedule.js";
-import { parseCursor } from "../../build/trust/cursor.js";
 import { formatByFolder, formatBytes, measureFiles } from "./amounts.js";
 import { BUCKET_ADDRESS, type MockBucket } from "./bucket.js";
 import { CHANGES_AN_HOUR, type Corpus } from "./corpus.js";
@@ -20,13 +19,6 @@ const NOW = Date.now();
 const AT = { full: NOW - 5 * DAY_MS, halfFull: NOW - 2 * HOUR_MS, hour: NOW - HOUR_MS };
 const MOST_LEAN = { bytes: 700e6, fileBytes: 25e6 };
 
-/** Also fits a release of format 1, which has no base. */
-const releaseSchema = z.object({
-  cursor: z.string(),
-  base: z.number().optional(),
-  counts: z.record(z.string(), z.number()),
-});
-
 /** A feed that has had its full build. */
 export interface Built {
   corpus: Corpus;
@@ -37,21 +29,14 @@ export interface Built {
 
 const readPacket = (folder: string): Buffer => readFileSync(join(feedPaths(folder).public, RELEASE_PATH));
 
-interface ReleaseFigures {
-  cursor: string;
-  head: number;
-  records: number;
-  /** How many changes follow the base, if there is one. */
-  recent: number | undefined;
+/** `recent` is how many changes follow the base. */
+export function readRelease(folder: string): { cursor: string; head: number; records: number; recent: number } {
+  const { release, head, base } = storedRelease(feedPaths(folder));
+  const records = Object.values(release.counts).reduce((sum, count) => sum + count);
+  return { cursor: release.cursor, head, records, recent: head - base };
 }
 
-export function readRelease(folder: string): ReleaseFigures {
-  const { cursor, base, counts } = releaseSchema.parse(JSON.parse(readPacket(folder).toString()).manifest.data);
-  const [head, records] = [parseCursor(cursor)?.seq ?? 0, Object.values(counts).reduce((sum, count) => sum + count)];
-  return { cursor, head, records, recent: base === undefined ? undefined : head - base };
-}
-
-function warm(folder: string): Promise<void> {
+export function warm(folder: string): Promise<void> {
   const paths = feedPaths(folder);
   return settle(paths.cache, join(paths.public, "chunks"), join(paths.public, "index"));
 }
@@ -74,14 +59,13 @@ export async function measureFullBuild(corpus: Corpus, scratch: string): Promise
 
 /** Makes half of the changes that would move the base, in one release. */
 export async function fillRecentPart({ corpus }: Built): Promise<void> {
-  const { records, recent } = readRelease(corpus.folder);
-  if (recent === undefined) return;
+  const { records } = readRelease(corpus.folder);
   corpus.change(Math.round((records * SCHEDULE.recentShare) / 2), AT.halfFull);
   await sealfeed(corpus.folder, "build", "--at", formatTime(AT.halfFull));
 }
 
 export function describeRelease({ corpus }: Built): string {
-  const { records, recent = 0 } = readRelease(corpus.folder);
+  const { records, recent } = readRelease(corpus.folder);
   return `With the other types, the release has ${formatCount(records)} records, and ${formatCount(recent)} changes follow its base.`;
 }
 
@@ -89,7 +73,7 @@ export async function measureFirstSync({ corpus, scratch }: Built): Promise<Cost
   const drop = join(scratch, "whole.drop");
   await sealfeed(corpus.folder, "drop", "--out", drop);
   await settle(drop);
-  return sealfeed(join(scratch, "mirror"), "sync", drop, "--pin", await readPin(corpus.folder));
+  return sealfeed(join(scratch, "mirror"), "sync", drop, "--pin", readPin(corpus.folder));
 }
 
 export async function measureHourlyBuild({ corpus, fullBuild }: Built): Promise<Result> {

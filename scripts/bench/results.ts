@@ -6,16 +6,16 @@ import type { Cost } from "./processes.js";
 export interface Result {
   name: string;
   measured: string;
-  baseline: string;
-  ratio: number | undefined;
+  baseline?: string;
+  ratio?: number;
   target: string;
   met: boolean | undefined;
   /** Compared between sizes. For a rate, the time of one request. */
-  cost: Partial<Cost>;
+  cost?: Partial<Cost>;
 }
 
 export function report(result: Result): Result {
-  note(`  ${result.name}: ${result.measured}; ${result.baseline}; ${result.ratio?.toFixed(3) ?? ""}`);
+  note(`  ${result.name}: ${result.measured}; ${result.baseline ?? ""}; ${result.ratio?.toFixed(3) ?? ""}`);
   return result;
 }
 
@@ -47,15 +47,11 @@ export function timed(
 
 /** Bytes and files, which need no baseline. */
 export function sized(name: string, amount: Amount, said: { detail: string; target: string; met: boolean }): Result {
-  const { detail, target, met } = said;
-  const measured = `${formatAmount(amount)}: ${detail}`;
+  const { detail, ...judged } = said;
   return report({
     name,
-    measured,
-    baseline: "",
-    ratio: undefined,
-    target,
-    met,
+    measured: `${formatAmount(amount)}: ${detail}`,
+    ...judged,
     cost: { megabytes: amount.bytes / 1e6 },
   });
 }
@@ -83,31 +79,20 @@ export function formatResults(
   results: readonly Result[],
   smaller?: { results: readonly Result[]; factor: number },
 ): string {
-  const rows = results.map((result) => {
-    const growth = measureGrowth(
-      result,
-      smaller?.results.find(({ name }) => name === result.name),
-    );
+  const rows = results.map(({ name, measured, baseline = "", ratio, target, met, cost }) => {
+    const growth = measureGrowth(cost, smaller?.results.find((other) => other.name === name)?.cost);
     const grewWell = growth.every((factor) => factor <= (smaller?.factor ?? 0) * MOST_GROWTH);
-    const verdict = result.met === undefined ? "" : result.met && grewWell ? "yes" : "**no**";
+    const verdict = met === undefined ? "" : met && grewWell ? "yes" : "**no**";
     const growthText = growth.map((factor) => `${factor.toFixed(1)}×`).join(", ");
-    return [
-      result.name,
-      result.measured,
-      result.baseline,
-      result.ratio?.toFixed(2) ?? "",
-      result.target,
-      growthText,
-      verdict,
-    ];
+    return [name, measured, baseline, ratio?.toFixed(2) ?? "", target, growthText, verdict];
   });
   const header = ["", "Measured", "Baseline", "Ratio", "Target", "Growth (time, memory)", "Met"];
   return [header, header.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
 }
 
-function measureGrowth({ cost }: Result, smaller: Result | undefined): number[] {
+function measureGrowth(cost: Result["cost"], smaller: Result["cost"]): number[] {
   return (["seconds", "megabytes"] as const).flatMap((field) => {
-    const [large, small] = [cost[field], smaller?.cost[field]];
+    const [large, small] = [cost?.[field], smaller?.[field]];
     return large && small ? large / small : [];
   });
 }

@@ -3,8 +3,7 @@ import glob from "fast-glob";
 import { zipSync } from "fflate";
 import { replaceFile } from "../../build/disk/files.js";
 import { unpackFile } from "../../build/sources/input/unpack.js";
-import { sealfeed, Watched } from "./processes.js";
-import { takeMedian } from "./released.js";
+import { sealfeed, takeMedian, Watched } from "./processes.js";
 import { type Result, timed } from "./results.js";
 
 // `match` beside osv-scanner, both offline, on the same OSV records and real lock files.

@@ -5,7 +5,7 @@ import { userInfo } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { API_PATH, feedPaths } from "../../build/disk/paths.js";
-import { type Cost, sealfeed, startBaseline, startSealfeed, Watched } from "./processes.js";
+import { sealfeed, startBaseline, startSealfeed, Watched } from "./processes.js";
 
 const NO_LIMIT = "1000000000";
 
@@ -48,15 +48,15 @@ export async function createKey(folder: string): Promise<string> {
 }
 
 /** Starts `serve` with its defaults, request log included. It is ready once it has answered a word search. */
-export async function startServe(folder: string): Promise<Server & { startUp: Cost }> {
-  const key = await createKey(folder);
-  const server = await started(
-    (port) => startSealfeed(folder, ["serve", "--port", String(port)], { quiet: true }),
-    key,
-    "cves?q=overflow",
-  );
-  const seconds = (performance.now() - server.process.started) / 1000;
-  return { ...server, startUp: { seconds, megabytes: server.process.peakMegabytes() } };
+export async function startServe(folder: string): Promise<Server> {
+  const start = (port: number) => startSealfeed(folder, ["serve", "--port", String(port)], { quiet: true });
+  return started(start, await createKey(folder), "cves?q=overflow");
+}
+
+/** Stops the server once the work is done. */
+export async function withServer<Value>(starting: Promise<Server>, work: (server: Server) => Promise<Value>) {
+  const server = await starting;
+  return work(server).finally(() => server.process.stop());
 }
 
 export function startNginx(folder: string, scratch: string): Promise<Server> {

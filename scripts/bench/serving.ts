@@ -6,7 +6,7 @@ import type { Corpus } from "./corpus.js";
 import { settle } from "./processes.js";
 import { Random } from "./random.js";
 import { type Result, rated } from "./results.js";
-import { applyLoad, get, type Load, type Server, startBareServer, startNginx } from "./servers.js";
+import { applyLoad, get, type Load, type Server, startBareServer, startNginx, withServer } from "./servers.js";
 
 export const DETAILS_ROW = "Details over scattered ids, key and quota checked";
 const LIST_REQUESTS = 100_000;
@@ -61,15 +61,12 @@ async function steadyLoad(server: Server, paths: readonly string[], scratch: str
   return load;
 }
 
-async function baselineLoad(starting: Promise<Server>, paths: readonly string[], scratch: string): Promise<Load> {
-  const server = await starting;
-  return steadyLoad(server, paths, scratch).finally(() => server.process.stop());
-}
-
 export async function measureDetails(server: Server, corpus: Corpus, scratch: string): Promise<Result> {
   const [paths, folder] = [detailPaths(corpus), feedPaths(corpus.folder).public];
   await settle(join(folder, DETAIL_FOLDERS.cve), join(folder, "chunks"));
-  const nginx = await baselineLoad(startNginx(corpus.folder, scratch), paths, scratch);
+  const nginx = await withServer(startNginx(corpus.folder, scratch), (baseline) =>
+    steadyLoad(baseline, paths, scratch),
+  );
   const { rate } = await steadyLoad(server, paths, scratch);
   return rated(DETAILS_ROW, rate, ["nginx", nginx.rate], 0.35);
 }
@@ -82,7 +79,7 @@ export async function measureLists(server: Server, corpus: Corpus, scratch: stri
   const rowsFile = join(scratch, "rows.ndjson");
   writeFileSync(rowsFile, rows.map((row) => JSON.stringify(row)).join("\n"));
 
-  const bare = await baselineLoad(startBareServer(rowsFile), paths, scratch);
+  const bare = await withServer(startBareServer(rowsFile), (baseline) => steadyLoad(baseline, paths, scratch));
   const ours = await steadyLoad(server, paths, scratch);
   const sized = ({ bytesEach }: Load): string => `${Math.round(bytesEach / 1000)} kB each`;
   const result = rated(

@@ -20,12 +20,16 @@ const COSTLY_CONNECTIONS = 120;
 /** As many as a key may have open. */
 const STALLED_DOWNLOADS = 16;
 
-/** Asks for one path after another until told to stop, verifying each reply. */
-async function probe(
-  server: Server,
-  paths: readonly string[],
-  isOver: () => boolean,
-): Promise<{ times: number[]; wrong: number }> {
+/** Gives a function that tells whether the work has ended, well or not. */
+function followEnd(work: Promise<unknown>): () => boolean {
+  const state = { isOver: false };
+  Promise.allSettled([work]).then(() => Object.assign(state, { isOver: true }));
+  return () => state.isOver;
+}
+
+/** Asks for one path after another until other work is over, verifying each reply. */
+async function probeWhile(server: Server, paths: readonly string[], other: Promise<unknown>) {
+  const isOver = followEnd(other);
   const { publicKey } = readPublicKey(await (await get(server, "public-key")).text());
   const [times, random]: [number[], Random] = [[], new Random(5)];
   let wrong = 0;
@@ -50,38 +54,37 @@ interface Outcome {
   remark: string;
 }
 
+/** Gives the server's memory after each. */
+async function buildReleases(server: Server, corpus: Corpus): Promise<number[]> {
+  const levels: number[] = [];
+  corpus.change(CHANGES, Date.now());
+  while (levels.length < RELEASES) {
+    await sealfeed(corpus.folder, "build");
+    levels.push(Math.round(server.process.megabytes()));
+  }
+  return levels;
+}
+
 /** Keeps 256 connections busy until ten releases have been built and taken up. The first has changes. */
 export async function soak(server: Server, corpus: Corpus, scratch: string): Promise<Outcome> {
   const details = detailPaths(corpus);
   const paths = listPaths(corpus).flatMap((path, index) => [path, details[index % details.length] ?? path]);
   const [descriptors, first] = [server.process.descriptors(), await releaseNumber(server)];
-  const levels: number[] = [];
-  let isOver = false;
-  const probing = probe(server, paths, () => isOver);
-  const building = (async () => {
-    corpus.change(CHANGES, Date.now());
-    for (let count = 0; count < RELEASES; count++) {
-      await sealfeed(corpus.folder, "build");
-      levels.push(Math.round(server.process.megabytes()));
-    }
-  })().finally(() => {
-    isOver = true;
-  });
+  const building = buildReleases(server, corpus);
+  const isOver = followEnd(building);
+  const probing = probeWhile(server, paths, building);
   let [requests, failed] = [0, 0];
-  while (!isOver) {
+  while (!isOver()) {
     const load = await applyLoad(server, paths, scratch, { connections: CONNECTIONS, seconds: 20 });
     [requests, failed] = [requests + load.requests, failed + load.failed];
   }
-  const [{ times, wrong }] = await Promise.all([probing, building]);
+  const [{ times, wrong }, levels] = await Promise.all([probing, building]);
   const [landed, peak] = [(await releaseNumber(server)) - first, server.process.peakMegabytes()];
   const result = report({
     name: `\`serve\`'s peak, under load and through ${landed} releases`,
     measured: `${formatCount(Math.round(peak))} MB`,
-    baseline: "",
-    ratio: undefined,
     target: `${MOST_MEGABYTES} MB`,
     met: peak <= MOST_MEGABYTES,
-    cost: {},
   });
   const remark = [
     `${CONNECTIONS} connections while ${landed} releases landed: ${formatCount(requests)} requests, ${failed} failed;`,
@@ -114,19 +117,11 @@ function stallDownloads({ url, key }: Server): Socket[] {
 export async function crowdOut(server: Server, corpus: Corpus, scratch: string): Promise<Outcome> {
   const rival = { ...server, key: await createKey(corpus.folder) };
   const paths = listPaths(corpus).slice(0, 200);
-  const probeWhile = async (other: Promise<unknown>) => {
-    let isOver = false;
-    const probing = probe(server, paths, () => isOver);
-    await other.finally(() => {
-      isOver = true;
-    });
-    return probing;
-  };
-  await probeWhile(sleep(5000));
-  const alone = await probeWhile(sleep(5000));
+  await probeWhile(server, paths, sleep(5000));
+  const alone = await probeWhile(server, paths, sleep(5000));
   const downloads = stallDownloads(rival);
   const load = applyLoad(rival, costlyPaths(), scratch, { connections: COSTLY_CONNECTIONS, seconds: 15 });
-  const crowded = await probeWhile(load);
+  const crowded = await probeWhile(server, paths, load);
   for (const socket of downloads) socket.destroy();
   const at = ({ times }: typeof alone, share: number): number => times[Math.floor(times.length * share)] ?? 0;
   const ratio = at(crowded, 0.5) / at(alone, 0.5);
@@ -137,7 +132,6 @@ export async function crowdOut(server: Server, corpus: Corpus, scratch: string):
     ratio,
     target: "at most 3",
     met: ratio <= 3 && crowded.wrong === 0,
-    cost: {},
   });
   const { requests, failed } = await load;
   const remark = `In 15 s, the key with ${COSTLY_CONNECTIONS} costly queries open had ${requests - failed} answered and ${failed} refused.`;

@@ -3,20 +3,19 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { gunzipSync } from "node:zlib";
 import glob from "fast-glob";
 import { request } from "undici";
-import { CHUNKS_FOLDER, type FeedPaths, feedPaths } from "../../build/disk/paths.js";
+import { CHUNKS_FOLDER, feedPaths } from "../../build/disk/paths.js";
 import { unpackFile } from "../../build/index/stored-files.js";
 import { formatCount } from "../../build/progress.js";
 import type { HostFiles } from "../../build/release/read/packets.js";
-import { storedRelease } from "../../build/release/read/stored.js";
 import type { Parameters } from "../../build/replies/parameters.js";
 import { askRelease } from "../../build/replies/routes.js";
 import { openHostedRelease } from "../../build/transfer/hosted/open.js";
 import { parsePin } from "../../build/trust/certificate.js";
 import { measureFiles } from "./amounts.js";
 import type { Corpus } from "./corpus.js";
-import { type Cost, startSealfeed } from "./processes.js";
+import { type Cost, readPin, startSealfeed } from "./processes.js";
 import { formatCost, type Result, report } from "./results.js";
-import { startNginx } from "./servers.js";
+import { startNginx, withServer } from "./servers.js";
 
 // What a reader with no feed folder and an empty cache pays, from nginx.
 
@@ -60,75 +59,46 @@ async function measureColdList(url: string, pin: string, name: string, parameter
   return report({
     name: `Cold list from nginx: ${name}`,
     measured: `${formatCount(kilobytes)} kB, ${host.roundTrips} round trips, ${host.requests} requests`,
-    baseline: "",
-    ratio: undefined,
     target: `${MOST.kilobytes} kB; ${MOST.roundTrips} round trips`,
     met: kilobytes <= MOST.kilobytes && host.roundTrips <= MOST.roundTrips,
     cost: { megabytes: host.bytes / 1e6 },
   });
 }
 
-interface ColdMatch {
-  paths: FeedPaths;
-  url: string;
-  inventory: string;
-  cache: string;
-  firstSync: Cost;
-}
-
 function sumMegabytes(folder: string): number {
   return measureFiles(folder, glob.sync("**", { cwd: folder })).bytes / 1e6;
 }
 
-/** What was downloaded is what the empty cache holds afterwards. */
-async function measureColdMatch(
-  { paths, url, inventory, cache, firstSync }: ColdMatch,
-  quick: boolean,
-): Promise<Result> {
-  const { key } = storedRelease(paths);
-  const args = ["match", inventory, "--from", url, "--pin", key.pin, ...(quick ? ["--quick"] : [])];
-  const cost = await startSealfeed(undefined, args, { env: { SEALFEED_CACHE: cache, no_proxy: "*" } }).finish();
-  const [fetched, whole] = [sumMegabytes(cache), sumMegabytes(join(paths.public, CHUNKS_FOLDER))];
-  const ratio = cost.seconds / firstSync.seconds;
-  return report({
-    name: `Cold \`match --from${quick ? " --quick" : ""}\`, 1,000 components`,
-    measured: `${formatCost(cost)}; fetches ${fetched.toFixed(1)} MB`,
-    baseline: `first \`sync\`: ${firstSync.seconds.toFixed(1)} s, fetches ${whole.toFixed(0)} MB`,
-    ratio,
-    target: `at most 0.05; ${quick ? "10 MB" : "half the download"}`,
-    met: ratio <= 0.05 && fetched <= (quick ? 10 : whole / 2),
-    cost,
+export function measureColdLists({ folder }: Corpus, scratch: string): Promise<Result[]> {
+  return withServer(startNginx(folder, scratch), async ({ url }) => {
+    const results: Result[] = [];
+    for (const [name, parameters] of Object.entries(COLD_LISTS)) {
+      results.push(await measureColdList(url, readPin(folder), name, parameters));
+    }
+    return results;
   });
 }
 
-export async function measureColdLists({ folder }: Corpus, scratch: string): Promise<Result[]> {
-  const { pin } = storedRelease(feedPaths(folder)).key;
-  const { url, process: nginx } = await startNginx(folder, scratch);
-  const results: Result[] = [];
-  try {
-    for (const [name, parameters] of Object.entries(COLD_LISTS)) {
-      results.push(await measureColdList(url, pin, name, parameters));
-    }
-    return results;
-  } finally {
-    await nginx.stop();
+/** What was downloaded is what the empty cache holds afterwards. */
+export function measureColdMatches({ folder }: Corpus, inventory: string, scratch: string, firstSync: Cost) {
+  async function measure(url: string, quick: boolean): Promise<Result> {
+    const cache = join(scratch, quick ? "quick-cache" : "whole-cache");
+    const args = ["match", inventory, "--from", url, "--pin", readPin(folder), ...(quick ? ["--quick"] : [])];
+    const cost = await startSealfeed(undefined, args, { env: { SEALFEED_CACHE: cache, no_proxy: "*" } }).finish();
+    const [fetched, whole] = [sumMegabytes(cache), sumMegabytes(join(feedPaths(folder).public, CHUNKS_FOLDER))];
+    const ratio = cost.seconds / firstSync.seconds;
+    return report({
+      name: `Cold \`match --from${quick ? " --quick" : ""}\`, 1,000 components`,
+      measured: `${formatCost(cost)}; fetches ${fetched.toFixed(1)} MB`,
+      baseline: `first \`sync\`: ${firstSync.seconds.toFixed(1)} s, fetches ${whole.toFixed(0)} MB`,
+      ratio,
+      target: `at most 0.05; ${quick ? "10 MB" : "half the download"}`,
+      met: ratio <= 0.05 && fetched <= (quick ? 10 : whole / 2),
+      cost,
+    });
   }
-}
-
-export async function measureColdMatches(
-  { folder }: Corpus,
-  inventory: string,
-  scratch: string,
-  firstSync: Cost,
-): Promise<Result[]> {
-  const { url, process: nginx } = await startNginx(folder, scratch);
-  const match = { paths: feedPaths(folder), url, inventory, firstSync };
-  try {
-    return [
-      await measureColdMatch({ ...match, cache: join(scratch, "whole-cache") }, false),
-      await measureColdMatch({ ...match, cache: join(scratch, "quick-cache") }, true),
-    ];
-  } finally {
-    await nginx.stop();
-  }
+  return withServer(startNginx(folder, scratch), async ({ url }) => [
+    await measure(url, false),
+    await measure(url, true),
+  ]);
 }

@@ -1,7 +1,7 @@
 import { feedPaths, SNAPSHOT_PATH } from "../../build/disk/paths.js";
 import { DAY_MS, HOUR_MS } from "../../build/limits.js";
 import { SCHEDULE } from "../../build/release/write/schedule.js";
-import { type Amount, fits, formatAmount, formatByFolder, measureFiles, sumAmounts } from "./amounts.js";
+import { type Amount, formatAmount, formatByFolder, measureFiles, sumAmounts } from "./amounts.js";
 import type { MockBucket, Upload } from "./bucket.js";
 import { CHANGES_A_DAY, CHANGES_AN_HOUR } from "./corpus.js";
 import { sealfeed } from "./processes.js";
@@ -10,13 +10,13 @@ import { type Result, sized, timed } from "./results.js";
 
 const MONTH_MS = 30 * DAY_MS;
 const HOURS = MONTH_MS / HOUR_MS;
-const MONTH_ROW = "30 days of hourly releases";
 const MOST = { hour: { bytes: 20e6, files: 2000 }, month: { bytes: 70e9, files: 1_300_000 } };
 
 const amountOf = ({ bytes, written }: Upload): Amount => ({ bytes, files: written.length });
 
 function limited(name: string, amount: Amount, most: Amount, detail: string): Result {
-  return sized(name, amount, { detail, target: formatAmount(most), met: fits(amount, most) });
+  const met = amount.bytes <= most.bytes && amount.files <= most.files;
+  return sized(name, amount, { detail, target: formatAmount(most), met });
 }
 
 export function describeHourlyUpload({ corpus }: Built, upload: Upload): Result {
@@ -26,10 +26,7 @@ export function describeHourlyUpload({ corpus }: Built, upload: Upload): Result 
 
 /** Moves the base, and sums a month from that release and an hour's. */
 export async function measureMonth({ corpus, fullBuild }: Built, bucket: MockBucket, hour: Upload): Promise<Result[]> {
-  const { records, recent } = readRelease(corpus.folder);
-  // With no recent part, every release rewrites the chunks, the index and the snapshot.
-  if (!recent) return [limited(MONTH_ROW, sumAmounts([HOURS, amountOf(hour)]), MOST.month, `${HOURS} such hours`)];
-
+  const { records } = readRelease(corpus.folder);
   await bucket.publish(corpus.folder);
   corpus.change(CHANGES_AN_HOUR, Date.now());
   const cost = await sealfeed(corpus.folder, "build", "--compact");
@@ -48,5 +45,8 @@ export async function measureMonth({ corpus, fullBuild }: Built, bucket: MockBuc
     `${moves.toFixed(1)} base moves of ${formatAmount(move)}`,
     `${Math.round(snapshots)} snapshots of ${formatAmount(snapshot)}`,
   ];
-  return [timed("Build that moves the base", cost, fullBuild), limited(MONTH_ROW, month, MOST.month, parts.join("; "))];
+  return [
+    timed("Build that moves the base", cost, fullBuild),
+    limited("30 days of hourly releases", month, MOST.month, parts.join("; ")),
+  ];
 }

@@ -19,7 +19,3 @@ it("measures a small made-up corpus", async () => {
   expect(stdout).toMatch(/no details or snapshot \| [\d.]+ MB in [\d,]+ files: the largest is/);
   expect(stdout.match(/^\| Cold list.* round trips/gm)).toHaveLength(4);
 }, 300_000);
-
-it("does not credit another checkout with what this one's code measures", async () => {
-  await expect(bench("--checkout", ".", "--only", "sync", "cold")).rejects.toThrow("--checkout cannot measure cold");
-});
