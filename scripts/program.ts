@@ -1,35 +1,56 @@
+import { parseArgs } from "node:util";
 import { Command, CommanderError } from "commander";
 import { describeError, hasCode, SealfeedError } from "../build/errors.js";
 import { VERSION } from "../build/version.js";
-import { register as accounts } from "./commands/accounts.js";
-import { register as build } from "./commands/build.js";
-import { register as drop } from "./commands/drop.js";
-import { register as exportList } from "./commands/export.js";
-import { register as exportKey } from "./commands/export-key.js";
-import { register as importSources } from "./commands/import.js";
-import { register as init } from "./commands/init.js";
-import { register as keys } from "./commands/keys.js";
-import { register as match } from "./commands/match.js";
-import { register as mcp } from "./commands/mcp.js";
-import { register as publish } from "./commands/publish.js";
-import { register as rotate } from "./commands/rotate.js";
-import { register as search } from "./commands/search.js";
-import { register as serve } from "./commands/serve.js";
-import { register as status } from "./commands/status.js";
-import { register as sync } from "./commands/sync.js";
-import { register as verify } from "./commands/verify.js";
-import { register as watch } from "./commands/watch.js";
 import { note } from "./terminal/output.js";
 
 const EXIT_FAILED = 1;
 const EXIT_USAGE = 2;
 
-const COMMANDS = {
-  "Make a feed:": [init, importSources, build, publish],
-  "Mirror and check one:": [sync, drop, verify, status],
-  "Use it:": [serve, search, match, watch, exportList, mcp],
-  "Keys and accounts:": [keys, accounts, rotate, exportKey],
+const COMMANDS: Record<string, Record<string, () => Promise<{ register(program: Command): void }>>> = {
+  "Make a feed:": {
+    init: () => import("./commands/init.js"),
+    import: () => import("./commands/import.js"),
+    build: () => import("./commands/build.js"),
+    publish: () => import("./commands/publish.js"),
+  },
+  "Mirror and check one:": {
+    sync: () => import("./commands/sync.js"),
+    drop: () => import("./commands/drop.js"),
+    verify: () => import("./commands/verify.js"),
+    status: () => import("./commands/status.js"),
+  },
+  "Use it:": {
+    serve: () => import("./commands/serve.js"),
+    search: () => import("./commands/search.js"),
+    match: () => import("./commands/match.js"),
+    watch: () => import("./commands/watch.js"),
+    export: () => import("./commands/export.js"),
+    mcp: () => import("./commands/mcp.js"),
+  },
+  "Keys and accounts:": {
+    keys: () => import("./commands/keys.js"),
+    accounts: () => import("./commands/accounts.js"),
+    rotate: () => import("./commands/rotate.js"),
+    "export-key": () => import("./commands/export-key.js"),
+  },
 };
+
+/** Loads only the command that `args` name, to start sooner. The program's help and its suggestions need them all. */
+async function addCommands(program: Command, args: string[]): Promise<void> {
+  const options = { folder: { type: "string", short: "C" } } as const;
+  const first = parseArgs({ args, options, strict: false, tokens: true }).tokens.find(
+    (token) => token.kind !== "option" || token.name !== "folder",
+  );
+  const named = first?.kind === "positional" ? first.value : "";
+  const isKnown = Object.values(COMMANDS).some((group) => Object.hasOwn(group, named));
+  for (const [heading, group] of Object.entries(COMMANDS)) {
+    program.commandsGroup(heading);
+    for (const [name, load] of Object.entries(group)) {
+      if (!isKnown || name === named) (await load()).register(program);
+    }
+  }
+}
 
 /** Runs one command line. As in any program, its status is left in `process.exitCode`. */
 export async function runProgram(args: string[]): Promise<void> {
@@ -41,10 +62,7 @@ export async function runProgram(args: string[]): Promise<void> {
     .configureHelp({ showGlobalOptions: true })
     .exitOverride();
 
-  for (const [heading, commands] of Object.entries(COMMANDS)) {
-    program.commandsGroup(heading);
-    for (const register of commands) register(program);
-  }
+  await addCommands(program, args);
   program.commandsGroup("Help:").helpCommand(true);
 
   try {

@@ -13,10 +13,12 @@ import {
   decode,
   type Inventory,
   inventoryTooLarge,
+  isGzip,
+  isZip,
   MAX_INVENTORY_BYTES,
-  parseAnyInventory,
-  parseInventory,
-} from "./read.js";
+  parseTextInventory,
+  refuseEmpty,
+} from "./read-text.js";
 import { type InventoryOptions, refuse, type TextFile } from "./reader.js";
 import { describeCause, makeUnread } from "./unread.js";
 
@@ -52,6 +54,11 @@ async function readBytes(name: string, stream: AsyncIterable<Uint8Array> = creat
   }
 }
 
+async function parseFile(name: string, bytes: Uint8Array, options: InventoryOptions): Promise<Inventory> {
+  const parse = isGzip(bytes) || isZip(bytes) ? (await import("./read.js")).parseAnyInventory : parseTextInventory;
+  return parse(name, bytes, options);
+}
+
 const isFolder = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
 
 const isWanted = (name: string): boolean => (findByName(resolve(name)) ?? findManifest(resolve(name))) !== undefined;
@@ -83,13 +90,14 @@ class InventoryCollector {
   async add(path: string): Promise<void> {
     if (path === "-") {
       const name = "standard input";
-      this.keep(parseInventory(name, await readBytes(name, process.stdin), { ...this.options, readBeside: undefined }));
+      const bytes = await readBytes(name, process.stdin);
+      this.keep(refuseEmpty(await parseFile(name, bytes, { ...this.options, readBeside: undefined })));
     } else if (isFolder(path)) {
       const { exclude = [] } = this.options;
       const found = search(path, exclude);
       if (exclude.length === 0 && !found.some(isWanted)) refuse(path, NOTHING_FOUND);
       for (const name of found) await this.addFound(name);
-    } else this.keep(parseInventory(path, await readBytes(path), this.options));
+    } else this.keep(refuseEmpty(await parseFile(path, await readBytes(path), this.options)));
   }
 
   /** The files that were read, and the files and projects that were not and that nothing else accounts for. */
@@ -119,7 +127,7 @@ class InventoryCollector {
       if (name.endsWith(sep)) return accessSync(name, constants.R_OK | constants.X_OK);
       if (!isWanted(name) || isFolder(name)) return;
       const bytes = await readBytes(name);
-      if (format) this.keep(parseAnyInventory(name, bytes, this.options));
+      if (format) this.keep(await parseFile(name, bytes, this.options));
       else
         this.manifests.set(
           path,

@@ -4,7 +4,7 @@ import { packageKey } from "../../records/packages.js";
 import { findStem } from "./commands.js";
 import { FORMATS } from "./formats.js";
 import { listWorkspaces, type Manifest, readCrateName } from "./manifests.js";
-import { ANY_BYTES, decode, type Inventory } from "./read.js";
+import { ANY_BYTES, decode, type Inventory } from "./read-text.js";
 import type { TextFile } from "./reader.js";
 
 // Which projects the files of a run account for.

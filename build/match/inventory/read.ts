@@ -1,39 +1,19 @@
 import { Inflate } from "pako";
-import { FileError, SealfeedError } from "../../errors.js";
-import { decodeText } from "../../formats/text.js";
 import { readWorkbook } from "../../formats/xlsx.js";
-import { MIB } from "../../limits.js";
-import { adviseLocking, formatCommand } from "./commands.js";
-import { type ConvertibleFormat, findByName, findFormat } from "./formats.js";
 import type { InventoryItem } from "./item.js";
-import { findManifest } from "./manifests.js";
-import { type InventoryOptions, notAnInventory, parseAs, refuse, type TextFile } from "./reader.js";
-import { readSheet } from "./sheet.js";
+import {
+  type Inventory,
+  inventoryTooLarge,
+  isGzip,
+  isZip,
+  MAX_INVENTORY_BYTES,
+  parseTextInventory,
+  refuseEmpty,
+} from "./read-text.js";
+import { type InventoryOptions, refuse } from "./reader.js";
 import { readWorksheets } from "./workbook.js";
 
 // Bytes in, items out. Nothing here needs Node, since the web pages read inventories too.
-
-/** After decompression. */
-export const MAX_INVENTORY_BYTES = 256 * MIB;
-
-/** An encoding that refuses nothing, for a file of which only the ASCII matters. */
-export const ANY_BYTES = "windows-1252";
-
-/** One file, as it was read. */
-export interface Inventory {
-  name: string;
-  /** `csv`, `xlsx`, or a name in `FORMATS` such as `cyclonedx`. */
-  format: string;
-  /** Unpacked, if the file was gzipped. */
-  bytes: Uint8Array;
-  items: InventoryItem[];
-}
-
-export function inventoryTooLarge(name: string): SealfeedError {
-  return new FileError("too_large", name, `holds more than ${MAX_INVENTORY_BYTES / MIB} MiB; split the inventory`, " ");
-}
-
-const startsWith = (bytes: Uint8Array, ...start: number[]): boolean => start.every((byte, at) => bytes[at] === byte);
 
 function gunzip(packed: Uint8Array, name: string): Uint8Array {
   const inflate = new Inflate();
@@ -50,48 +30,11 @@ function gunzip(packed: Uint8Array, name: string): Uint8Array {
   return inflate.result;
 }
 
-export function decode(bytes: Uint8Array, name: string, options: InventoryOptions): TextFile {
-  const advice = ", or name its encoding, such as --encoding windows-1252 or --encoding windows-1254";
-  const text = decodeText(bytes, name, options.encoding, advice).replace(/\r\n?/g, "\n");
-  if (/\0.?\0/s.test(text)) notAnInventory(name, "this is not text, unless it needs --encoding utf-16le");
-  return { name, text, options };
-}
-
-function refuseUnsupported(name: string, format: ConvertibleFormat): never {
-  const command = formatCommand(format.convert, name);
-  refuse(
-    name,
-    `this is ${format.title ?? format.name}, which is not supported; match what this gives instead: ${command}`,
-  );
-}
-
-function readText(plain: TextFile): Pick<Inventory, "format" | "items"> {
-  const { name, text } = plain;
-  const looksLikeJson = /^\s*(?:\{|\[\s*[{\]"])/.test(text);
-  const isJson = looksLikeJson || /(?:\.json|composer\.lock)$/.test(name);
-  const file = isJson ? { ...plain, json: parseAs("JSON", plain, () => JSON.parse(text)) } : plain;
-  const format = findFormat(file);
-  if (format && "read" in format) return { format: format.name, items: format.read(file) };
-  if (format) refuseUnsupported(name, format);
-  const manifest = findManifest(name);
-  if (manifest) refuse(name, `${adviseLocking(manifest.command, name)}; or give its folder, if it has one`);
-  if (text.trim() === "") notAnInventory(name, "the file is empty");
-  if (isJson) notAnInventory(name, "this JSON is no SBOM or lock file");
-  if (/^\s*</.test(text)) notAnInventory(name, "this is XML or HTML");
-  return { format: "csv", items: readSheet(file) };
-}
-
 /** Like `parseInventory`, but a file may list nothing, as the lock file of a project without dependencies does. */
 export function parseAnyInventory(name: string, packed: Uint8Array, options: InventoryOptions): Inventory {
   if (packed.length > MAX_INVENTORY_BYTES) throw inventoryTooLarge(name);
-  const bytes = startsWith(packed, 0x1f, 0x8b) ? gunzip(packed, name) : packed;
-  if (startsWith(bytes, 0xd0, 0xcf, 0x11, 0xe0)) {
-    refuse(name, "this is an .xls workbook, or one with a password; save it as .xlsx without a password");
-  }
-  const named = findByName(name);
-  // Some of these are not text.
-  if (named && "convert" in named && !named.fits) refuseUnsupported(name, named);
-  if (!startsWith(bytes, 0x50, 0x4b, 3, 4)) return { name, bytes, ...readText(decode(bytes, name, options)) };
+  const bytes = isGzip(packed) ? gunzip(packed, name) : packed;
+  if (!isZip(bytes)) return parseTextInventory(name, bytes, options);
   const sheets = readWorkbook(bytes, name, MAX_INVENTORY_BYTES);
   if (sheets === undefined) refuse(name, "this zip archive is no .xlsx workbook; unpack it, or save it as .xlsx");
   return { name, bytes, format: "xlsx", items: readWorksheets(sheets, name, options) };
@@ -99,13 +42,11 @@ export function parseAnyInventory(name: string, packed: Uint8Array, options: Inv
 
 /** Reads a file of any format, gzipped or not. A row that cannot be read becomes an item with a `problem`. */
 export function parseInventory(name: string, bytes: Uint8Array, options: InventoryOptions = {}): Inventory {
-  const inventory = parseAnyInventory(name, bytes, options);
-  // An empty report would read as good news.
-  if (inventory.items.length > 0) return inventory;
-  throw new SealfeedError("invalid_input", `${name} lists nothing to match; export it again`);
+  return refuseEmpty(parseAnyInventory(name, bytes, options));
 }
 
 /** The items of a file. `name` is for messages, and may help to tell its format. */
 export function readInventory(bytes: Uint8Array, name = "inventory", options: InventoryOptions = {}): InventoryItem[] {
   return parseInventory(name, bytes, options).items;
 }
+export { inventoryTooLarge, MAX_INVENTORY_BYTES };
