@@ -10,6 +10,7 @@ import { type Result, sized, timed } from "./results.js";
 
 const MONTH_MS = 30 * DAY_MS;
 const HOURS = MONTH_MS / HOUR_MS;
+const MONTH_ROW = "30 days of hourly releases";
 const MOST = { hour: { bytes: 20e6, files: 2000 }, month: { bytes: 70e9, files: 1_300_000 } };
 
 const amountOf = ({ bytes, written }: Upload): Amount => ({ bytes, files: written.length });
@@ -26,7 +27,10 @@ export function describeHourlyUpload({ corpus }: Built, upload: Upload): Result 
 
 /** Moves the base, and sums a month from that release and an hour's. */
 export async function measureMonth({ corpus, fullBuild }: Built, bucket: MockBucket, hour: Upload): Promise<Result[]> {
-  const { records } = readRelease(corpus.folder);
+  const { records, recent } = readRelease(corpus.folder);
+  // A small feed has no recent part: every release rewrites the chunks, the index and the snapshot.
+  if (recent === 0) return [limited(MONTH_ROW, sumAmounts([HOURS, amountOf(hour)]), MOST.month, `${HOURS} such hours`)];
+
   await bucket.publish(corpus.folder);
   corpus.change(CHANGES_AN_HOUR, Date.now());
   const cost = await sealfeed(corpus.folder, "build", "--compact");
@@ -45,8 +49,5 @@ export async function measureMonth({ corpus, fullBuild }: Built, bucket: MockBuc
     `${moves.toFixed(1)} base moves of ${formatAmount(move)}`,
     `${Math.round(snapshots)} snapshots of ${formatAmount(snapshot)}`,
   ];
-  return [
-    timed("Build that moves the base", cost, fullBuild),
-    limited("30 days of hourly releases", month, MOST.month, parts.join("; ")),
-  ];
+  return [timed("Build that moves the base", cost, fullBuild), limited(MONTH_ROW, month, MOST.month, parts.join("; "))];
 }
