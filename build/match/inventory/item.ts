@@ -27,6 +27,12 @@ export interface InventoryItem {
   owner?: string | null | undefined;
   /** It is what a CycloneDX SBOM describes, and not one of the parts. */
   isInMetadata?: boolean | undefined;
+  /** Whether only development needs it. Absent where the file cannot tell, as are `direct` and `via`. */
+  dev?: boolean | null | undefined;
+  /** Whether the project itself asks for it. */
+  direct?: boolean | null | undefined;
+  /** The names of the other direct dependencies that bring it in, nearest first. */
+  via?: string[] | null | undefined;
   /** Its row's other cells, such as an owner, by heading. */
   columns?: Record<string, string> | undefined;
   /** How its file was read. */
@@ -88,6 +94,9 @@ export function normaliseItem(given: InventoryItem): Item {
     ref: given.ref ?? null,
     owner: given.owner ?? null,
     origin: given.origin ?? null,
+    dev: given.dev ?? null,
+    direct: given.direct ?? null,
+    via: given.via?.map(cleanLine) ?? null,
     columns: Object.fromEntries(Object.entries(given.columns ?? {}).map((cell) => cell.map(cleanLine))),
   };
   return { ...item, version: chooseVersion(item), problem: item.problem ?? findProblem(item) };
