@@ -1,3 +1,13 @@
+/** What a host may answer for a file. It may not say `not_found`: a reader would take that for an absent record. */
+export const GATE_CODES = [
+  "missing_key",
+  "invalid_key",
+  "revoked_key",
+  "missing_permission",
+  "rate_limited",
+  "quota_exceeded",
+] as const;
+
 /** Codes that the API sends as `error.code`. */
 export const API_ERROR_CODES = [
   "invalid_parameter",

@@ -103,7 +103,7 @@ export function updateFile(path: string, data: Uint8Array, options: WriteOptions
 }
 
 /** Fails with EEXIST rather than replace. USB sticks and many network shares have no hard links. */
-function linkOrCopy(existing: string, path: string): void {
+export function linkOrCopy(existing: string, path: string): void {
   try {
     linkSync(existing, path);
   } catch {

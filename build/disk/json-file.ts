@@ -1,5 +1,6 @@
 import type * as z from "zod";
 import { refuseNewerFormat, SealfeedError } from "../errors.js";
+import { isMapping, parseIfJson } from "../formats/shapes.js";
 import { readIfPresent } from "./files.js";
 
 /** Reads a small versioned file of our own, or nothing if it is absent. `remedy` says what to do when it is damaged. */
@@ -20,18 +21,9 @@ export function parseVersioned<Value>(
   format: number,
   remedy: string,
 ): Value {
-  const value = parseOrNothing(text);
-  if (typeof value === "object" && value !== null && "format" in value)
-    refuseNewerFormat(subject, value.format, format);
+  const value = parseIfJson(text);
+  if (isMapping(value)) refuseNewerFormat(subject, value.format, format);
   const result = schema.safeParse(value);
   if (!result.success) throw new SealfeedError("malformed", `${subject} is damaged; ${remedy}`);
   return result.data;
-}
-
-function parseOrNothing(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

@@ -1,25 +1,9 @@
 import { join, resolve } from "node:path";
 
 /** Where things lie in a feed folder. */
-export interface FeedPaths {
-  root: string;
-  content: string;
-  settings: string;
-  imported: string;
-  public: string;
-  private: string;
-  keys: string;
-  rootKey: string;
-  accounts: string;
-  mirror: string;
-  history: string;
-  outgoingKey: string;
-  lock: string;
-  cache: string;
-  downloads: string;
-}
+export type FeedPaths = ReturnType<typeof feedPaths>;
 
-export function feedPaths(folder: string): FeedPaths {
+export function feedPaths(folder: string) {
   const root = resolve(folder);
   return {
     root,

@@ -5,19 +5,12 @@ import { fromLittleEndian } from "../packet/verify-stream.js";
 
 export type Stream = Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
 
-export interface StreamSignature {
-  /** In base64. */
-  signature: string;
-  /** The message's SHA-256 in hex, and its length. */
-  digest: string;
-  size: number;
-}
-
 /**
  * Signs a message too large to hold, by RFC 8032, section 5.1.6, to the same bytes as Node's own signer. Ed25519 reads
- * the message twice, so the caller gives two streams of it.
+ * the message twice, so the caller gives two streams of it. Gives the signature in base64, and the message's SHA-256
+ * in hex and its size.
  */
-export async function signStream(privateKey: KeyObject, first: Stream, second: Stream): Promise<StreamSignature> {
+export async function signStream(privateKey: KeyObject, first: Stream, second: Stream) {
   const seed = Buffer.from(privateKey.export({ format: "jwk" }).d ?? "", "base64url");
   const { prefix, scalar, pointBytes } = await utils.getExtendedPublicKeyAsync(seed);
   const nonce = await hashPass(createHash("sha512").update(prefix), first);

@@ -20,3 +20,12 @@ export function describeProblem(error: z.ZodError | string): string {
   const [issue] = error.issues;
   return [issue?.path.join("."), issue?.message].filter(Boolean).join(": ");
 }
+
+/** Undefined if the text is not JSON. */
+export function parseIfJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

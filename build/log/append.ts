@@ -1,17 +1,12 @@
 import { hashRecord } from "../disk/record-hash.js";
 import type { RecordType } from "../records/schemas.js";
 import { keepLatest } from "./base.js";
-import { type Entry, NO_RECORD, type RecordPlace } from "./entry.js";
+import { type Entry, NO_RECORD } from "./entry.js";
 import type { Log } from "./log.js";
 import { unpackEntries } from "./table.js";
 
 /** A record as it is now, or its deletion, before it has a place in the log. */
-export interface Change extends RecordPlace {
-  type: RecordType;
-  id: string;
-  deleted: boolean;
-  hash: string;
-}
+export type Change = Omit<Entry, "seq" | "changedAt">;
 
 const NO_RECORD_HASH = hashRecord(NO_RECORD);
 

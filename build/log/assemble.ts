@@ -1,12 +1,11 @@
 import { hash } from "node:crypto";
 import { THREADED_RECORDS } from "../limits.js";
 import { PACKET_HEAD, PACKET_TAIL_BYTES } from "../packet/frame.js";
-import { gatherTasks } from "../threads.js";
 import type { ChunkRef } from "../trust/release.js";
-import { type Boundary, chunkHead, chunkTail, cutAt, findNewestChange } from "./chunks.js";
+import { type Boundary, chunkHead, chunkTail, cutAt } from "./chunks.js";
 import { type Entry, entryHead, entrySize, entryTail } from "./entry.js";
 import type { Log } from "./log.js";
-import { type EntryTable, packEntries, readRecord, unpackEntries } from "./table.js";
+import { packEntries, readRecord } from "./table.js";
 
 /** A chunk of the next release, before its bytes are put together. */
 export interface PendingChunk extends Boundary {
@@ -39,30 +38,14 @@ export function splitIntoChunks(
   });
 }
 
-/** A pending chunk, in a form that can be sent to a worker thread. */
-export interface ChunkSlice extends Boundary {
-  table: EntryTable;
-}
-
-export function sliceChunk({ after, through, entries }: PendingChunk): ChunkSlice {
-  return { after, through, table: packEntries(entries) };
-}
-
 export function areMany(pending: readonly PendingChunk[]): boolean {
   return pending.reduce((count, { entries }) => count + entries.length, 0) >= THREADED_RECORDS;
 }
 
-export interface AssembledChunk {
-  listed: ChunkRef;
-  /** With room for the signature. */
-  packet: Buffer;
-  /** The entries, with their offsets in the packet. */
-  table: EntryTable;
-}
-
-export function assembleChunk({ table, ...boundary }: ChunkSlice): AssembledChunk {
-  const entries = unpackEntries(table);
-  const [head, tail] = [PACKET_HEAD + chunkHead(boundary), chunkTail(boundary, findNewestChange(entries))];
+/** Gives the packet, with room for its signature, and the table of its entries with their offsets in it. */
+export function assembleChunk({ after, through, entries }: PendingChunk) {
+  const boundary = { after, through };
+  const [head, tail] = [PACKET_HEAD + chunkHead(boundary), chunkTail(boundary, entries)];
   const itemsSize = entries.reduce((sum, entry) => sum + entrySize(entry) + 1, -1);
   const packet = Buffer.allocUnsafe(head.length + itemsSize + tail.length + PACKET_TAIL_BYTES);
   const offset = new Float64Array(entries.length);
@@ -77,17 +60,12 @@ export function assembleChunk({ table, ...boundary }: ChunkSlice): AssembledChun
   at += packet.write(tail, at);
   const manifest = packet.subarray(PACKET_HEAD.length, at);
   const listed = { ...boundary, digest: hash("sha256", manifest), size: manifest.length };
-  return { listed, packet, table: { ...table, offset } };
+  return { listed, packet, table: { ...packEntries(entries), offset } };
 }
 
-/** What a release would list for each chunk. */
-export async function digestChunks(pending: readonly PendingChunk[]): Promise<ChunkRef[]> {
-  const changed = pending.filter(({ unchanged }) => !unchanged);
-  const task = { moduleUrl: import.meta.url, run: digestChunk };
-  const listed = await gatherTasks(task, changed.map(sliceChunk), { threaded: areMany(changed) });
-  return [...pending.flatMap(({ unchanged }) => unchanged ?? []), ...listed].sort((a, b) => a.after - b.after);
-}
+export const DIGEST_CHUNK = { moduleUrl: import.meta.url, run: digestChunk };
 
-export function digestChunk(chunk: ChunkSlice): ChunkRef {
+/** What a release would list for a chunk. */
+export function digestChunk(chunk: PendingChunk): ChunkRef {
   return assembleChunk(chunk).listed;
 }

@@ -28,12 +28,9 @@ export function chunkHead({ after }: Boundary): string {
   return `${MANIFEST_HEAD}{"after":${after},"items":[`;
 }
 
-export function chunkTail({ through }: Boundary, newestChange: number): string {
+export function chunkTail({ through }: Boundary, entries: readonly EntryHeader[]): string {
+  const newestChange = entries.reduce((newest, entry) => Math.max(newest, entry.changedAt), entries[0]?.changedAt ?? 0);
   return `],"through":${through}}${manifestTail("chunk", formatTime(newestChange))}`;
-}
-
-export function findNewestChange(entries: readonly EntryHeader[]): number {
-  return entries.reduce((newest, entry) => Math.max(newest, entry.changedAt), Number.NEGATIVE_INFINITY);
 }
 
 /** The entries of each chunk. Entries past the last boundary are left out. */
@@ -102,23 +99,19 @@ export function splitPacket(packet: Buffer): { manifest: Buffer; signature: stri
   return { manifest: packet.subarray(PACKET_HEAD.length, -PACKET_TAIL_BYTES), signature };
 }
 
-/** Checks a packet's size and digest against what the release lists, and gives its two parts. */
-export function splitListed(packet: Buffer, listed: Listed): { manifest: Buffer; signature: string } {
-  if (packet.length !== listed.size + PACKET_OVERHEAD_BYTES) {
-    throw new SealfeedError(
-      "digest_mismatch",
-      `it has ${packet.length} bytes, where the release lists ${listed.size + PACKET_OVERHEAD_BYTES}`,
-    );
+/** Checks a manifest's size and digest against what the release lists. */
+export function checkListed(found: Listed, listed: Listed): void {
+  if (found.size !== listed.size) {
+    const [has, lists] = [found, listed].map(({ size }) => size + PACKET_OVERHEAD_BYTES);
+    throw new SealfeedError("digest_mismatch", `it has ${has} bytes, where the release lists ${lists}`);
   }
-  const parts = splitPacket(packet);
-  const digest = hash("sha256", parts.manifest);
-  if (digest !== listed.digest)
-    throw new SealfeedError("digest_mismatch", `its digest is ${digest}, not the one that the release lists`);
-  return parts;
+  if (found.digest !== listed.digest)
+    throw new SealfeedError("digest_mismatch", `its digest is ${found.digest}, not the one that the release lists`);
 }
 
 /** The entries of a chunk that is what the release lists, as views of its packet. */
 export function readChunk(packet: Buffer, listed: ChunkRef): Buffer[] {
-  const { manifest } = splitListed(packet, listed);
-  return splitEntries(manifest.subarray(chunkHead(listed).length, -chunkTail(listed, 0).length));
+  const digest = hash("sha256", packet.subarray(PACKET_HEAD.length, -PACKET_TAIL_BYTES));
+  checkListed({ digest, size: packet.length - PACKET_OVERHEAD_BYTES }, listed);
+  return splitEntries(splitPacket(packet).manifest.subarray(chunkHead(listed).length, -chunkTail(listed, []).length));
 }

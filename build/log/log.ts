@@ -1,9 +1,10 @@
 import { closeSync } from "node:fs";
 import { MAX_CHUNK_BYTES, MAX_CHUNK_ENTRIES } from "../limits.js";
-import { RECORD_TYPES, type RecordOf, type RecordType } from "../records/schemas.js";
+import { RECORD_TYPES, type RecordType } from "../records/schemas.js";
 import { formatTime } from "../records/time.js";
 import { computeLogId } from "../trust/cursor.js";
 import type { Counts } from "../trust/release.js";
+import { byRecordType } from "../trust/release.js";
 import { SETTLING_TYPES } from "./base.js";
 import { type Entry, entryHead, entryTail } from "./entry.js";
 import { type EntryTable, entryAt, packEntries, positionAfter, readRecord, unpackEntries, valueAt } from "./table.js";
@@ -78,12 +79,6 @@ export class Log {
     return readRecord(this.entry(position));
   }
 
-  /** A parsed record. Records are validated before they enter a log, so not again here. */
-  record<Type extends RecordType>(type: Type, id: string): RecordOf<Type> | undefined {
-    const position = this.find(type, id);
-    return position === undefined ? undefined : JSON.parse(this.recordBytes(position).toString());
-  }
-
   /** The newest `changed_at` among these types, or else the log's start: the `generated_at` of what draws on them. */
   newestChange(types: readonly RecordType[]): string {
     const newest = Math.max(...types.map((type) => valueAt(this.newest, RECORD_TYPES.indexOf(type))));
@@ -91,12 +86,7 @@ export class Log {
   }
 
   counts(): Counts {
-    const counts = { cve: 0, advisory: 0, news: 0, incident: 0, breach: 0, gang: 0 };
-    this.table.type.forEach((index, position) => {
-      const type = RECORD_TYPES[index];
-      if (type && this.isLive(position)) counts[type]++;
-    });
-    return counts;
+    return byRecordType((type) => livePositions(this, type).length);
   }
 
   /** Valid until the log is closed. */
@@ -114,11 +104,9 @@ export class Log {
   private indexPositions(type: RecordType): Map<string, number> {
     let positions = this.positions.get(type);
     if (!positions) {
-      const index = RECORD_TYPES.indexOf(type);
       positions = new Map();
-      for (let position = 0; position < this.table.length; position++) {
-        if (this.table.type[position] === index) positions.set(valueAt(this.table.ids, position), position);
-      }
+      for (const position of listPositions(this.table, type))
+        positions.set(valueAt(this.table.ids, position), position);
       this.positions.set(type, positions);
     }
     return positions;
@@ -181,10 +169,7 @@ export function* sliceEntries(entries: Iterable<Entry>): Generator<LogSlice> {
 
 /** Each entry of a slice with its record's canonical bytes. */
 export function* readSlice(slice: LogSlice): Generator<Entry & { record: Buffer }> {
-  for (let position = 0; position < slice.length; position++) {
-    const entry = entryAt(slice, position);
-    yield { ...entry, record: readRecord(entry) };
-  }
+  for (const entry of unpackEntries(slice)) yield { ...entry, record: readRecord(entry) };
 }
 
 /** The canonical bytes of whole entries. */

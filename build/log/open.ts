@@ -20,6 +20,7 @@ import { type EntryTable, joinTables, packEntries, valueAt } from "./table.js";
 // beside it. Either form of a chunk can mend the other.
 
 const THREADED_CHUNKS = 20;
+const LOAD_CHUNK = { moduleUrl: import.meta.url, run: loadChunk };
 
 type Folders = Pick<FeedPaths, "public" | "cache">;
 
@@ -53,15 +54,6 @@ export interface OpenOptions {
   recheck?: ((files: ChunkFiles) => boolean) | undefined;
 }
 
-interface StoredChunk extends ChunkFiles {
-  listed: ChunkRef;
-}
-
-interface ReadableChunk {
-  copy: string;
-  table: EntryTable;
-}
-
 /** Opens the log of a feed folder's release. */
 export async function openLog(
   folders: Folders,
@@ -70,31 +62,28 @@ export async function openLog(
 ): Promise<Log> {
   const chunks = release.chunks.map((listed) => ({ listed, ...locateChunk(folders, key.keyId, listed.digest) }));
   const cached = chunks.map((chunk) => (recheck?.(chunk) ? undefined : tableCache(chunk.copy).read()));
-  const lacking = chunks.filter((_, index) => !cached[index]);
   const open = async (scratch?: string): Promise<Log> => {
-    const loaded = await loadChunks(lacking, scratch);
+    const lacking = chunks.filter((_, index) => !cached[index]).map((chunk) => ({ ...chunk, scratch }));
+    const loaded = await gatherTasks(LOAD_CHUNK, lacking, { threaded: lacking.length >= THREADED_CHUNKS });
     const readable = chunks.map(({ copy }, index) => {
       const table = cached[index];
       return table ? { copy, table } : valueAt(loaded.splice(0, 1), 0);
     });
     return openCopies(release, readable);
   };
-  if (readOnly) return withScratch(open);
-  return open().catch((error) => {
+  try {
+    if (!readOnly) return await open();
+  } catch (error) {
     if (!hasCode(error, ...UNWRITABLE, "ENOSPC", "EDQUOT")) throw error;
-    return withScratch(open);
-  });
-}
-
-export type LogListing = Pick<Release, "feed" | "started_at" | "base" | "chunks">;
-
-/** For a cache that cannot be written. The copies stay readable for as long as they are open. */
-function withScratch(open: (scratch: string) => Promise<Log>): Promise<Log> {
+  }
+  // The cache cannot be written. Copies in a scratch folder stay readable for as long as they are open.
   const scratch = mkdtempSync(join(tmpdir(), "sealfeed-"));
   return open(scratch).finally(() => removeFile(scratch));
 }
 
-function openCopies(release: LogListing, chunks: readonly ReadableChunk[]): Log {
+export type LogListing = Pick<Release, "feed" | "started_at" | "base" | "chunks">;
+
+function openCopies(release: LogListing, chunks: { copy: string; table: EntryTable }[]): Log {
   const files: number[] = [];
   try {
     for (const { copy, table } of chunks) {
@@ -109,15 +98,14 @@ function openCopies(release: LogListing, chunks: readonly ReadableChunk[]): Log 
   }
 }
 
-function loadChunks(chunks: readonly StoredChunk[], scratch: string | undefined): Promise<ReadableChunk[]> {
-  const jobs = chunks.map((chunk) => ({ ...chunk, target: scratch ? join(scratch, chunk.listed.digest) : chunk.copy }));
-  return gatherTasks({ moduleUrl: import.meta.url, run: loadChunk }, jobs, {
-    threaded: jobs.length >= THREADED_CHUNKS,
-  });
-}
-
-/** Writes a checked copy to `target`, from whichever form of the chunk is sound. */
-export async function loadChunk({ listed, packed, copy, target }: StoredChunk & { target: string }) {
+/** Writes a checked copy to the cache or to `scratch`, from whichever form of the chunk is sound. */
+export async function loadChunk({
+  listed,
+  packed,
+  copy,
+  scratch,
+}: ChunkFiles & { listed: ChunkRef; scratch?: string }) {
+  const target = scratch ? join(scratch, listed.digest) : copy;
   const { packet, table } = await scanChunk(copy, listed).catch(() =>
     aboutAsync(packed, () => scanChunk(packed, listed)),
   );

@@ -6,7 +6,7 @@ import { readJsonFile } from "../disk/json-file.js";
 import { withLockIn } from "../disk/lock.js";
 import { hasCode, SealfeedError, UNWRITABLE } from "../errors.js";
 import { checkPin } from "../trust/certificate.js";
-import { findAncestry } from "../trust/history.js";
+import { adviseOnHistory, findAncestry } from "../trust/history.js";
 import type { SignedRelease } from "../trust/presented.js";
 
 // What a reader with no feed folder remembers of each pin, so that no host can roll it back.
@@ -22,11 +22,6 @@ const memorySchema = z.object({
   release: z.object({ feed: z.string(), started_at: z.string(), number: z.int() }),
 });
 
-const ADVICE = {
-  rollback: "use a host that is up to date, or pass --reset to forget the newer release",
-  fork: "ask the publisher, and pass --reset only if they confirm the new history",
-};
-
 /** Pins lie apart from the leaves, so that clearing the system's caches does not forget them. */
 export function findReaderFolders(): { pins: string; leaves: string } {
   const given = process.env.SEALFEED_CACHE;
@@ -34,12 +29,10 @@ export function findReaderFolders(): { pins: string; leaves: string } {
   return { pins: join(data, "pins"), leaves: join(cache, "leaves") };
 }
 
-/** A pin as a file name on any system. */
-const namePin = (pin: string): string => pin.replace(/\W/g, "-");
-
 /** Applies the rules of `sync` for epochs, rollbacks and forks, and then remembers the release. */
 export async function rememberRelease(folder: string, offered: SignedRelease, { reset = false } = {}): Promise<void> {
-  const path = join(folder, `${namePin(offered.key.pin)}.json`);
+  // Not every system allows a colon in a name.
+  const path = join(folder, `${offered.key.pin.replace(":", "-")}.json`);
   const isNew = (): boolean => reset || isAhead(offered, path);
   // Jobs may share the folder, so it is checked again under the lock: a slow one must not put an older release back.
   const advance = async (): Promise<void> => {
@@ -62,23 +55,12 @@ function isAhead(offered: SignedRelease, path: string): boolean {
   // Whoever stole the old key may have signed anything, so the root's newer key overrules it.
   const ancestry = held?.epoch === key.epoch ? findAncestry(held, offered) : undefined;
   if (ancestry instanceof SealfeedError) {
-    throw new SealfeedError(
-      ancestry.code,
-      `${ancestry.message}; ${ADVICE[ancestry.code === "rollback" ? "rollback" : "fork"]}`,
-    );
+    throw adviseOnHistory(ancestry, "use a host that is up to date, or pass --reset to forget the newer release");
   }
   return ancestry !== "same";
 }
 
-function writeMemory(path: string, { key, digest, logId, head, release }: SignedRelease): void {
-  const { feed, started_at, number } = release;
-  const memory = {
-    format: MEMORY_FORMAT,
-    epoch: key.epoch,
-    digest,
-    logId,
-    head,
-    release: { feed, started_at, number },
-  };
+function writeMemory(path: string, offered: SignedRelease): void {
+  const memory = memorySchema.parse({ ...offered, format: MEMORY_FORMAT, epoch: offered.key.epoch });
   replaceFile(path, `${JSON.stringify(memory, null, 2)}\n`, { durable: true });
 }

@@ -11,31 +11,31 @@ export type HeldRelease = Pick<ReleaseFacts, "digest" | "logId" | "head"> & {
   release: Pick<Release, "feed" | "started_at" | "number">;
 };
 
-/** How an offered release follows from a held one. Throws if it does not: a rollback, a fork or another log. */
-export function checkAncestry(held: HeldRelease, offered: ReleaseFacts): Ancestry {
+/** How an offered release follows from a held one. If it does not, the fault: a rollback, a fork or another log. */
+export function findAncestry(held: HeldRelease, offered: ReleaseFacts): Ancestry | SealfeedError {
   if (offered.digest === held.digest) return "same";
   const [was, now] = [held.release, offered.release];
   if (offered.logId !== held.logId) {
-    throw new SealfeedError(
+    return new SealfeedError(
       "fork",
       `another history: the held log is ${quote(was.feed)} of ${was.started_at}, and the offered one is ${quote(now.feed)} of ${now.started_at}`,
     );
   }
   if (now.number < was.number) {
-    throw new SealfeedError(
+    return new SealfeedError(
       "rollback",
       `rollback: release ${was.number} is held, and the older release ${now.number} is offered`,
     );
   }
   const rival = now.number === was.number ? offered.digest : now.previous[now.number - was.number - 1];
   if (rival !== undefined && rival !== held.digest) {
-    throw new SealfeedError(
+    return new SealfeedError(
       "fork",
       `fork: the held release ${was.number} has digest ${held.digest}, and the offered history has ${rival} in its place`,
     );
   }
   if (offered.head < held.head) {
-    throw new SealfeedError(
+    return new SealfeedError(
       "fork",
       `fork: the offered log ends at entry ${offered.head}, before the held one's ${held.head}`,
     );
@@ -43,12 +43,8 @@ export function checkAncestry(held: HeldRelease, offered: ReleaseFacts): Ancestr
   return rival === undefined ? "unchecked" : "descendant";
 }
 
-/** `checkAncestry`, for a caller that may go on in spite of the fault. */
-export function findAncestry(held: HeldRelease, offered: ReleaseFacts): Ancestry | SealfeedError {
-  try {
-    return checkAncestry(held, offered);
-  } catch (error) {
-    if (error instanceof SealfeedError) return error;
-    throw error;
-  }
+/** A fault from `findAncestry`, with what to do about it. */
+export function adviseOnHistory({ code, message }: SealfeedError, onRollback: string): SealfeedError {
+  const onFork = "ask the publisher, and pass --reset only if they confirm the new history";
+  return new SealfeedError(code, `${message}; ${code === "rollback" ? onRollback : onFork}`);
 }

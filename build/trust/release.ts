@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { MAX_CHUNK_BYTES, MAX_PAGE_SETS, MAX_PREVIOUS_RELEASES, RELEASE_FORMAT } from "../limits.js";
 import { aliasesSchema } from "../records/aliases.js";
+import type { RecordType } from "../records/schemas.js";
 import { timeSchema } from "../records/schemas.js";
 
 /** The lists that can be paged. Each name is also a route. */
@@ -47,15 +48,20 @@ const releaseSourceSchema = sourceStatusSchema.extend({
   licence_text: z.string().optional().describe("The licence itself, where it must go with every copy"),
 });
 
+/** A value for each type of record. */
+export function byRecordType<Value>(make: (type: RecordType) => Value): Record<RecordType, Value> {
+  return {
+    cve: make("cve"),
+    advisory: make("advisory"),
+    news: make("news"),
+    incident: make("incident"),
+    breach: make("breach"),
+    gang: make("gang"),
+  };
+}
+
 /** Records of each type, rejected and withdrawn ones included and deletions not. */
-const countsSchema = z.object({
-  cve: count,
-  advisory: count,
-  news: count,
-  incident: count,
-  breach: count,
-  gang: count,
-});
+const countsSchema = z.object(byRecordType(() => count));
 
 export const namedIndexSchema = z.object({
   format: z.int().min(1).describe("The index's format"),

@@ -35,7 +35,10 @@ export function describeRelease(manifest: Manifest, digest?: string): ReleaseFac
     throw new SealfeedError("malformed", "the release holds a time that does not exist");
   }
   const logId = computeLogId(release);
-  const head = lastSeq(release);
+  const head = release.chunks.reduce((end, { after, through }) => {
+    if (after === end && through > after) return through;
+    throw new SealfeedError("malformed", `the release's chunks leave a gap or overlap after entry ${end}`);
+  }, 0);
   if (release.cursor !== formatCursor({ logId, seq: head })) {
     throw new SealfeedError("malformed", "the release's cursor is not the end of its last chunk");
   }
@@ -43,15 +46,4 @@ export function describeRelease(manifest: Manifest, digest?: string): ReleaseFac
   if (Math.max(base, erased) > head)
     throw new SealfeedError("malformed", "the release names an entry past its log's end");
   return { release, manifest, digest: digest ?? computeDigest(manifest), generatedAt, logId, head, base, erased };
-}
-
-function lastSeq({ chunks }: Release): number {
-  let head = 0;
-  for (const { after, through } of chunks) {
-    if (after !== head || through <= after) {
-      throw new SealfeedError("malformed", `the release's chunks leave a gap or overlap after entry ${head}`);
-    }
-    head = through;
-  }
-  return head;
 }

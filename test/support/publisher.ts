@@ -1,14 +1,14 @@
 import { cpSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
-import { feedPaths } from "../../build/disk/paths.js";
+import { feedPaths, indexPath } from "../../build/disk/paths.js";
 import { currentSigningKey, ensureKeys } from "../../build/disk/private-keys.js";
 import { oversizeFile } from "../../build/disk/unpack.js";
 import { writeDrop } from "../../build/release/mirror/drop-writer.js";
 import { syncMirror } from "../../build/release/mirror/sync.js";
 import { folderHost, missingFile } from "../../build/release/read/host.js";
 import { storedRelease } from "../../build/release/read/stored.js";
-import { findStoredIndex, listRootPaths, withLeaves } from "../../build/release/read/stored-index.js";
+import { findStoredIndex, withLeaves } from "../../build/release/read/stored-index.js";
 import { verifyRelease } from "../../build/release/verify/verify.js";
 import { buildRelease } from "../../build/release/write/build.js";
 import { rotateKey } from "../../build/release/write/rotate.js";
@@ -46,9 +46,8 @@ class Site {
 
   /** The paths of its index's files, the root first. */
   get indexFiles() {
-    return listRootPaths(findStoredIndex(this.paths, this.stored)).flatMap((root) =>
-      withLeaves(this.paths.public, root),
-    );
+    const index = findStoredIndex(this.paths, this.stored);
+    return index ? withLeaves(this.paths.public, indexPath(index.digest)) : [];
   }
 
   get origin() {

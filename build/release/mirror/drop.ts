@@ -52,10 +52,6 @@ function gapError(release: Release, held: number, needed: number): SealfeedError
 }
 
 async function readHeader(file: string): Promise<{ presented: PresentedPackets; after: number; size: number }> {
-  const notADrop = new SealfeedError(
-    "malformed",
-    'this is not a drop, or its start is damaged; "sealfeed drop" writes one',
-  );
   for await (const [line] of readLines(file, Number.POSITIVE_INFINITY)) {
     if (!line) continue;
     if (!line.includes(DROP_KIND)) break;
@@ -68,7 +64,7 @@ async function readHeader(file: string): Promise<{ presented: PresentedPackets; 
     };
     return { presented, after: cursor.seq, size: line.length };
   }
-  throw notADrop;
+  throw new SealfeedError("malformed", 'this is not a drop, or its start is damaged; "sealfeed drop" writes one');
 }
 
 function packetBytes({ public_key, release }: z.infer<typeof packetsSchema>): Packets {

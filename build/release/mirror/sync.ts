@@ -1,22 +1,32 @@
+import { Checksums } from "../../disk/checksums.js";
+import { removeFile } from "../../disk/files.js";
 import { withLock } from "../../disk/lock.js";
 import type { FeedPaths } from "../../disk/paths.js";
-import { ensureKeys, type SigningKey } from "../../disk/private-keys.js";
+import { ensureKeys } from "../../disk/private-keys.js";
 import { hasCode, SealfeedError } from "../../errors.js";
+import type { EarlierLog } from "../../log/assemble.js";
+import { Spool } from "../../log/spool.js";
 import { type Progress, silent } from "../../progress.js";
 import { retryIfSwept } from "../../retry.js";
 import { checkPin, type Pin, parsePin } from "../../trust/certificate.js";
-import { sourceWarnings, staleness } from "../../trust/freshness.js";
-import { acceptPinned, type PresentedPackets, readCertifiedKey, type SignedRelease } from "../../trust/presented.js";
+import { refuseStale, sourceWarnings, staleness } from "../../trust/freshness.js";
+import { adviseOnHistory, findAncestry } from "../../trust/history.js";
+import type { SignedRelease } from "../../trust/presented.js";
+import { acceptPinned, readCertifiedKey } from "../../trust/presented.js";
 import { aboutAsync } from "../../trust/shape.js";
 import type { WebFiles } from "../file-kinds.js";
 import { type Origin, readPresented } from "../read/origin.js";
-import { isMirror, readHistory, readMirrorState, writeMirrorState } from "../read/state.js";
+import { isMirror, readHistory, readMirrorState, writeState } from "../read/state.js";
 import { findIntactRelease, findStoredRelease, isDamage, storedUpstream, unlessDamaged } from "../read/stored.js";
-import type { WantedViews } from "../write/commit.js";
+import { findStoredIndex } from "../read/stored-index.js";
+import { readStoredViews } from "../read/views.js";
+import type { BuildResult } from "../write/build.js";
+import type { Writer } from "../write/chunk-files.js";
+import { openCheckedLog } from "../write/chunk-files.js";
+import { commit, type WantedViews } from "../write/commit.js";
 import { refuseForeignFolder } from "../write/own-files.js";
-import { SCHEDULE, type Schedule } from "../write/schedule.js";
-import type { ChangeTally } from "../write/tally.js";
-import { applyRelease } from "./apply.js";
+import { keepSnapshot, SCHEDULE, type Schedule } from "../write/schedule.js";
+import { checkRecords, type Delivery, receiveLog } from "./receive.js";
 
 /** `details` and `snapshot` default to what the mirror remembers, and at first to true. */
 export interface SyncOptions extends Partial<WantedViews> {
@@ -33,20 +43,13 @@ export interface SyncOptions extends Partial<WantedViews> {
   progress?: Progress;
 }
 
-export interface SyncResult {
-  number: number;
-  cursor: string;
-  digest: string;
-  expires_at: string;
-  /** The publisher's. */
-  pin: string;
+export interface SyncResult extends BuildResult {
   /** False when the mirror already held this release. */
   updated: boolean;
-  changes: ChangeTally;
 }
 
 /** What an origin presents, and the release in it that the pin vouches for. */
-type Offer = { origin: Origin; presented: PresentedPackets; next: SignedRelease; digest: string };
+type Offer = Pick<Delivery, "origin" | "presented" | "next">;
 
 /** Makes or updates a mirror. Whatever is refused leaves it as it was. */
 export async function syncMirror(paths: FeedPaths, origin: Origin, options: SyncOptions): Promise<SyncResult> {
@@ -58,14 +61,14 @@ export async function syncMirror(paths: FeedPaths, origin: Origin, options: Sync
   }
   refuseForeignFolder(paths.public);
   const pin = options.pin ?? rememberedPin(paths);
-  async function readOffer(): Promise<Offer> {
+  async function readOffer() {
     const presented = await readPresented(origin);
     const next = acceptPinned(presented, pin);
     return { origin, presented, next, digest: next.digest };
   }
   function takeOffer(offer: Offer): Promise<SyncResult> {
     checkFreshness(offer.next, options);
-    return withLock(paths, () => take(paths, offer, options)).catch((error) => {
+    return withLock(paths, () => applyOffer(paths, offer, options)).catch((error) => {
       throw withAdvice(error);
     });
   }
@@ -79,51 +82,102 @@ export function rememberedPin(paths: FeedPaths): Pin | undefined {
 }
 
 function checkFreshness(next: SignedRelease, { now, allowStale, progress = silent }: SyncOptions): void {
+  if (!allowStale) refuseStale(next, now);
   const stale = staleness(next, now);
-  if (stale && !allowStale) throw new SealfeedError(stale.code, `${stale.message}, or pass --allow-stale`);
-  for (const warning of [...(stale ? [stale.message] : []), ...sourceWarnings(next.release, now)])
-    progress.warn(warning);
+  if (stale) progress.warn(stale.message);
+  for (const warning of sourceWarnings(next.release, now)) progress.warn(warning);
 }
 
-async function take(paths: FeedPaths, { origin, presented, next }: Offer, options: SyncOptions): Promise<SyncResult> {
-  const { now, reset = false, webFiles = new Map(), progress = silent } = options;
-  const state = readMirrorState(paths);
+/** Makes the publisher's release the mirror's, under its own key. The caller holds the lock. */
+async function applyOffer(paths: FeedPaths, offer: Offer, options: SyncOptions): Promise<SyncResult> {
+  const { now, reset, progress = silent } = options;
+  const { next } = offer;
   const { pin, epoch } = next.key;
-  const heldEpoch = state?.pin === pin ? state.epoch : 0;
+  const known = readMirrorState(paths);
+  const heldEpoch = known?.pin === pin ? known.epoch : 0;
   checkPin(next.key, { root: pin, epoch: Math.max(heldEpoch, upstreamEpoch(paths, pin)) });
+  const {
+    source = known?.source ?? null,
+    details = known?.details ?? true,
+    snapshot = known?.snapshot ?? true,
+  } = options;
+  const state = { source, pin, epoch, details, snapshot };
 
   const held = findIntactRelease(paths);
-  const source = options.source ?? state?.source ?? null;
-  const wanted = {
-    details: options.details ?? state?.details ?? true,
-    snapshot: options.snapshot ?? state?.snapshot ?? true,
-  };
-  const prepare = (): SigningKey => {
-    // The folder is a mirror from its first write on. The epoch rises only once a release of that epoch is held.
-    if (!state) writeMirrorState(paths, { source, pin, epoch, ...wanted });
-    return ensureKeys(paths, now);
-  };
   // Whoever stole the old key may have fed this mirror anything, so the root's newer key overrules it.
   const mayReplace = reset || (heldEpoch > 0 && epoch > heldEpoch);
   if (!held && !mayReplace) refuseRollback(paths, next);
-  const changes = await applyRelease(paths, {
-    origin,
-    presented,
-    next,
-    held,
-    mayReplace,
-    fromScratch: reset,
-    prepare,
-    wanted,
-    schedule: { ...SCHEDULE, ...options.schedule },
-    webFiles,
-    now,
-    progress,
-  });
-  writeMirrorState(paths, { source, pin, epoch, ...wanted });
+  const writer = { paths, checksums: new Checksums(paths), progress };
+  const earlier =
+    held && !reset && goesOn(held, next, mayReplace, progress) ? await openEarlier(held, writer) : undefined;
+  const delivery = { ...offer, spool: new Spool(paths.private), progress };
+  try {
+    const rest = earlier && (await receiveRest(delivery, earlier, mayReplace));
+    const { pending, appended, tally } = rest ?? (await receiveLog(delivery));
+    await checkRecords(appended, next, progress);
+    // The folder is a mirror from its first write on. The epoch rises only once a release of that epoch is held.
+    if (!known) writeState(paths.mirror, state);
+    const parent = rest && held;
+    const heldSnapshot = parent && readStoredViews(paths, parent.key).snapshot;
+    const schedule = { ...SCHEDULE, ...options.schedule };
+    await commit({
+      ...options,
+      ...writer,
+      key: ensureKeys(paths, now),
+      held,
+      name: next.release,
+      pending,
+      describe: () => next,
+      earlierIndex: parent && findStoredIndex(paths, parent),
+      wanted: state,
+      keptSnapshot: keepSnapshot(heldSnapshot, { ...next, at: Date.parse(next.generatedAt) }, schedule),
+      upstream: next.packets,
+      rewrite: !parent,
+    });
+    // What an earlier, failed run downloaded may hold a name that has since been withdrawn.
+    removeFile(paths.downloads);
+    writeState(paths.mirror, state);
+    const { number, cursor, expires_at } = next.release;
+    const updated = held?.digest !== next.digest;
+    return { number, cursor, digest: next.digest, expires_at, pin, updated, changes: tally };
+  } finally {
+    delivery.spool.close();
+    earlier?.log.close();
+  }
+}
 
-  const { number, cursor, expires_at } = next.release;
-  return { number, cursor, digest: next.digest, expires_at, pin, updated: held?.digest !== next.digest, changes };
+/** Whether the offered log goes on from the held one. If not, it is refused, unless the held one may be discarded. */
+function goesOn(held: SignedRelease, next: SignedRelease, mayReplace: boolean, progress: Progress): boolean {
+  const ancestry = findAncestry(held, next);
+  if (ancestry === "unchecked") {
+    progress.warn(
+      `ancestry is unchecked: release ${next.release.number} no longer lists the held release ${held.release.number}`,
+    );
+  }
+  if (!(ancestry instanceof SealfeedError)) return true;
+  if (!mayReplace) throw adviseOnHistory(ancestry, "use a source that is up to date");
+  progress.warn(`${ancestry.message}; fetching all of the offered log, to replace the held one`);
+  return false;
+}
+
+/** The held log, if it can be read. */
+async function openEarlier(held: SignedRelease, writer: Omit<Writer, "key">): Promise<EarlierLog | undefined> {
+  try {
+    return { log: await openCheckedLog(held, writer), chunks: held.release.chunks };
+  } catch (error) {
+    if (!isDamage(error)) throw error;
+    writer.progress.warn(`the held release is damaged (${error.message}); fetching all of it again`);
+    return undefined;
+  }
+}
+
+/** Takes only what the held log lacks. Gives nothing if the two disagree and the held one may be discarded. */
+function receiveRest(delivery: Delivery, earlier: EarlierLog, mayReplace: boolean) {
+  return receiveLog(delivery, earlier).catch((error) => {
+    if (!mayReplace || !hasCode(error, "digest_mismatch")) throw error;
+    delivery.progress.warn("the held log disagrees with the offered one; fetching all of it again");
+    return undefined;
+  });
 }
 
 /** The epoch of the publisher's packets in public/. After a crash it is ahead of the remembered one. */

@@ -2,6 +2,8 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { CHECKPOINT_PATH } from "../../disk/paths.js";
+import { parseIfJson } from "../../formats/shapes.js";
+import { toText } from "../../packet/bytes.js";
 import { canonicalBytes } from "../../packet/canonical.js";
 import { parseCursor } from "../../trust/cursor.js";
 import { listedSnapshotSchema } from "../../trust/release.js";
@@ -60,9 +62,5 @@ export function readCheckpoint(
 }
 
 export function parseCheckpoint(checkpoint: Uint8Array | undefined): Checkpoint | undefined {
-  try {
-    return checkpointSchema.parse(JSON.parse(new TextDecoder().decode(checkpoint)));
-  } catch {
-    return undefined;
-  }
+  return checkpoint && checkpointSchema.safeParse(parseIfJson(toText(checkpoint))).data;
 }

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { readUnpacked } from "../../disk/unpack.js";
 import { SealfeedError } from "../../errors.js";
-import { signatureIn } from "../../log/chunks.js";
+import { checkListed, splitPacket } from "../../log/chunks.js";
 import { PACKET_HEAD, PACKET_OVERHEAD_BYTES, PACKET_TAIL_BYTES } from "../../packet/frame.js";
 import { fromBase64, rawPublicKey } from "../../packet/public-keys.js";
 import { verifyStream } from "../../packet/verify-stream.js";
@@ -29,21 +29,8 @@ export async function checkDigest(path: string, { digest, size }: Listed): Promi
     frame.push(Buffer.concat([part.subarray(0, start), part.subarray(end)]));
     at += part.length;
   }
-  if (at !== size + PACKET_TAIL_BYTES) {
-    throw new SealfeedError(
-      "digest_mismatch",
-      `it has ${at + PACKET_HEAD.length} bytes, where the release lists ${size + PACKET_OVERHEAD_BYTES}`,
-    );
-  }
-  const found = hash.digest("hex");
-  if (found !== digest)
-    throw new SealfeedError("digest_mismatch", `its digest is ${found}, not the one that the release lists`);
-  const outside = Buffer.concat(frame);
-  const signature = signatureIn(outside);
-  if (signature === undefined || !outside.toString("latin1").startsWith(PACKET_HEAD)) {
-    throw new SealfeedError("malformed", "this is not a packet in canonical form");
-  }
-  return signature;
+  checkListed({ digest: hash.digest("hex"), size: at - PACKET_TAIL_BYTES }, { digest, size });
+  return splitPacket(Buffer.concat(frame)).signature;
 }
 
 /** Checks and gives the signature, after the digest. That takes two passes: it ends the file, and its check starts with it. */

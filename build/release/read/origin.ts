@@ -1,11 +1,8 @@
-import { chunkPath, packedPath } from "../../disk/paths.js";
 import { readWhole } from "../../disk/unpack.js";
 import { hasCode, SealfeedError } from "../../errors.js";
-import { readChunk } from "../../log/chunks.js";
 import { PACKET_OVERHEAD_BYTES } from "../../packet/frame.js";
-import { type PresentedPackets, readCertifiedKey, readSigned } from "../../trust/presented.js";
+import { type PresentedPackets, readSigned } from "../../trust/presented.js";
 import type { ChunkRef, Release } from "../../trust/release.js";
-import { aboutAsync } from "../../trust/shape.js";
 import type { Host } from "./host.js";
 import { readOwnPackets, readUpstreamPackets, readWhenSettled } from "./packets.js";
 
@@ -23,22 +20,6 @@ export interface Drop {
 export type Origin = Host | Drop;
 
 export const isDrop = (origin: Origin): origin is Drop => "readHeader" in origin;
-
-/** Hands over at least the entries past `after`. */
-export async function readEntries(
-  origin: Origin,
-  presented: PresentedPackets,
-  release: Release,
-  after: number,
-  take: TakeEntries,
-) {
-  if (isDrop(origin)) return origin.readEntries(presented, release, after, take);
-  const { keyId } = readCertifiedKey(presented.own);
-  for (const listed of release.chunks.filter(({ through }) => through > after)) {
-    const path = packedPath(chunkPath(keyId, listed.digest));
-    await aboutAsync(path, () => withChunk(origin, path, listed, (packet) => take(readChunk(packet, listed))));
-  }
-}
 
 /** The packets, unchecked. If a host's stay at odds, the caller's checks say how. */
 export async function readPresented(origin: Origin): Promise<PresentedPackets> {

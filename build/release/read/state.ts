@@ -14,6 +14,7 @@ const historySchema = z.object({
   /** The last release that was committed here. */
   log: z.string(),
   number: z.int(),
+  /** The chunks and index roots that earlier releases listed, and when each stopped being listed. */
   retired: z.array(z.object({ path: z.string(), at: z.number() })),
 });
 
@@ -28,6 +29,7 @@ const mirrorSchema = z.object({
 });
 
 export type History = Omit<z.infer<typeof historySchema>, "format">;
+export type Retired = History["retired"][number];
 export type MirrorState = Omit<z.infer<typeof mirrorSchema>, "format">;
 
 export function readHistory(paths: FeedPaths): History | undefined {
@@ -39,23 +41,15 @@ export function readHistory(paths: FeedPaths): History | undefined {
   );
 }
 
-export function writeHistory(paths: FeedPaths, history: History): void {
-  writeState(paths.history, history);
-}
-
 export function readMirrorState(paths: FeedPaths): MirrorState | undefined {
   return readJsonFile(paths.mirror, mirrorSchema, STATE_FORMAT, 'remove it, and run "sealfeed sync SOURCE --pin PIN"');
-}
-
-export function writeMirrorState(paths: FeedPaths, state: MirrorState): void {
-  writeState(paths.mirror, state);
 }
 
 export function isMirror(paths: FeedPaths): boolean {
   return existsSync(paths.mirror) || existsSync(join(paths.public, UPSTREAM_RELEASE_PATH));
 }
 
-function writeState(path: string, state: History | MirrorState): void {
+export function writeState(path: string, state: History | MirrorState): void {
   updateFile(path, Buffer.from(`${JSON.stringify({ ...state, format: STATE_FORMAT }, null, 2)}\n`), {
     durable: true,
     mode: 0o600,

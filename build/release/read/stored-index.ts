@@ -8,20 +8,15 @@ import { IndexReader } from "../../index/reader.js";
 import type { FileCache } from "../../index/segment.js";
 import { readPackedFile, readStoredFile, unpackFile } from "../../index/stored-files.js";
 import { finish } from "../../index/work.js";
+import { MEND_ADVICE } from "../../log/table.js";
 import type { SignedRelease } from "../../trust/presented.js";
 import type { NamedIndex } from "../../trust/release.js";
 import { about } from "../../trust/shape.js";
-
-const MEND_ADVICE = 'to mend it, run "sealfeed sync" on a mirror, or "sealfeed build" in a publisher\'s feed folder';
 
 /** The index that a feed folder should hold for its release, if that is of this version's format. */
 export function findStoredIndex(paths: FeedPaths, stored: SignedRelease): NamedIndex | undefined {
   const index = chooseIndex(stored, readIfPresent(join(paths.public, INDEX_PACKET_PATH)));
   return index?.format === INDEX_FORMAT ? index : undefined;
-}
-
-export function listRootPaths(index: NamedIndex | undefined): string[] {
-  return index ? [indexPath(index.digest)] : [];
 }
 
 export function openStoredIndex(folder: string, root: string, cache?: FileCache): IndexReader {

@@ -14,19 +14,15 @@ import { checkCanonical } from "../../packet/verify.js";
 import type { NamedIndex } from "../../trust/release.js";
 import { missingFile } from "../read/host.js";
 import { makeIndexInMemory } from "../write/index-files.js";
-import type { Inspection, Verification } from "./report.js";
-import { sample, whilePermitted } from "./views.js";
+import type { Inspection } from "./report.js";
+import { sample } from "./views.js";
 
 /** Makes the index again from the log, and compares. Gives it, and the paths that the host has for it. */
-export async function checkIndex(
-  inspection: Inspection,
-  run: Verification,
-  log: Log,
-): Promise<{ catalogue: Catalogue; paths: string[] }> {
+export async function checkIndex(inspection: Inspection, log: Log): Promise<{ catalogue: Catalogue; paths: string[] }> {
   const { host, release, findings, progress } = inspection;
   const { index, files } = await makeIndexInMemory(log, host.folder, progress);
   const catalogue = new Catalogue(index, release.aliases);
-  const named = await findings.tryCheck(INDEX_PACKET_PATH, () => readOwnPacket(inspection, run));
+  const named = await findings.tryCheck(INDEX_PACKET_PATH, () => readOwnPacket(inspection));
   for (const [path, claim] of [
     [RELEASE_PATH, release.index],
     [INDEX_PACKET_PATH, named],
@@ -38,7 +34,7 @@ export async function checkIndex(
     }
   }
   if (named?.digest === index.digest)
-    await whilePermitted(inspection, "index files", () => checkFiles(inspection, index, [...files.values()]));
+    await findings.whilePermitted("index files", () => checkFiles(inspection, index, [...files.values()]));
   return { catalogue, paths: [...files.keys()].map(indexPath) };
 }
 
@@ -46,10 +42,8 @@ function isSameIndex({ digest, segments }: NamedIndex, made: NamedIndex): boolea
   return digest === made.digest && isDeepStrictEqual(segments, made.segments);
 }
 
-async function readOwnPacket(
-  { host, key, release, findings }: Inspection,
-  { presented, signed }: Verification,
-): Promise<IndexPacket | undefined> {
+async function readOwnPacket(inspection: Inspection): Promise<IndexPacket | undefined> {
+  const { host, key, release, presented, signed, findings } = inspection;
   const packet = await host.read(INDEX_PACKET_PATH, MAX_KEY_PACKET_BYTES);
   // A release or a mirror that was stored before there was an index has none.
   if (!packet && (presented.upstream || !release.index)) {

@@ -8,15 +8,15 @@ import { packEntries } from "../../log/table.js";
 import { formatCounted } from "../../progress.js";
 import { formatCursor } from "../../trust/cursor.js";
 import type { ChunkRef } from "../../trust/release.js";
-import { checkRecords, findWrongChunks, Intake } from "../read/check-log.js";
+import { checkRecords, findWrongChunks, makeIntake } from "../mirror/receive.js";
 import { type Drop, withChunk } from "../read/origin.js";
 import type { Inspection, Verification } from "./report.js";
-import { checkSignature } from "./view.js";
+import { checkSignature } from "./views.js";
 
 /** Checks every chunk on a host. Gives the log of those that are sound; `whole` says whether that is all of it. */
 export async function checkHostedLog(inspection: Inspection): Promise<{ log: Log; whole: boolean }> {
   const { host, key, signed, spool, findings, progress } = inspection;
-  const { entries, take } = new Intake({ after: 0, through: signed.head }, spool, progress);
+  const { entries, take } = makeIntake({ after: 0, through: signed.head }, spool, progress);
   const read: ChunkRef[] = [];
   for (const listed of signed.release.chunks) {
     const path = packedPath(chunkPath(key.keyId, listed.digest));
@@ -35,7 +35,7 @@ export async function checkHostedLog(inspection: Inspection): Promise<{ log: Log
 export async function checkDrop(drop: Drop, run: Verification): Promise<Log | undefined> {
   const { presented, signed, spool, findings, progress } = run;
   const { after } = await drop.readHeader();
-  const { entries, take } = new Intake({ after, through: signed.head }, spool, progress);
+  const { entries, take } = makeIntake({ after, through: signed.head }, spool, progress);
   if (!(await findings.attempt("the drop", () => drop.readEntries(presented, signed.release, after, take))))
     return undefined;
   const within = signed.release.chunks.filter((listed) => listed.after >= after);

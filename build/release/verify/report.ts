@@ -1,4 +1,4 @@
-import { type ErrorCode, SealfeedError } from "../../errors.js";
+import { type ErrorCode, GATE_CODES, hasCode, SealfeedError } from "../../errors.js";
 import type { Spool } from "../../log/spool.js";
 import type { Progress } from "../../progress.js";
 import type { CertifiedKey } from "../../trust/certificate.js";
@@ -14,17 +14,7 @@ export interface Fault {
   message: string;
 }
 
-export interface VerifyReport {
-  ok: boolean;
-  /** Null when the release's own signature or pin failed, so that nothing more could be checked. */
-  release: { feed: string; number: number; cursor: string; digest: string; expires_at: string; pin: string } | null;
-  checked: { chunks: number; snapshot: boolean; entries: number; details: number; pages: number; index_files: number };
-  /** Some detail files were left unchecked, as is usual over HTTP. */
-  sampled: boolean;
-  faults: Fault[];
-  /** What was not checked, and what is odd but no fault. */
-  notes: string[];
-}
+export type VerifyReport = ReturnType<Findings["report"]>;
 
 /** What the checks share, once the pin has vouched for a release. */
 export interface Verification {
@@ -48,10 +38,13 @@ export interface Inspection extends Verification {
 
 /** Gathers every fault, so that one does not hide the next. */
 export class Findings {
-  release: VerifyReport["release"] = null;
+  /** Null when the release's own signature or pin failed, so that nothing more could be checked. */
+  release: (Pick<Release, "feed" | "number" | "cursor" | "expires_at"> & { digest: string; pin: string }) | null = null;
   readonly checked = { chunks: 0, snapshot: false, entries: 0, details: 0, pages: 0, index_files: 0 };
+  /** Some detail files were left unchecked, as is usual over HTTP. */
   sampled = false;
   readonly faults: Fault[] = [];
+  /** What was not checked, and what is odd but no fault. */
   readonly notes: string[] = [];
 
   add(subject: string, code: ErrorCode, message: string): void {
@@ -72,24 +65,23 @@ export class Findings {
     try {
       return await check();
     } catch (error) {
-      if (!(error instanceof SealfeedError) || ENDS_THE_RUN.includes(error.code)) throw error;
+      if (!(error instanceof SealfeedError) || hasCode(error, "download_failed", ...GATE_CODES)) throw error;
       this.add(subject, error.code, error.message);
       return undefined;
     }
   }
 
-  report(): VerifyReport {
+  /** A key that is enough to mirror a feed need not be allowed its views. */
+  async whilePermitted<Result>(views: string, check: () => Promise<Result>): Promise<Result | undefined> {
+    return check().catch((error) => {
+      if (!hasCode(error, "missing_permission")) throw error;
+      this.notes.push(`the API key has no permission to read ${views}, which went unchecked`);
+      return undefined;
+    });
+  }
+
+  report() {
     const { release, checked, sampled, faults, notes } = this;
     return { ok: faults.length === 0, release, checked, sampled, faults, notes };
   }
 }
-
-const ENDS_THE_RUN: ErrorCode[] = [
-  "download_failed",
-  "missing_key",
-  "invalid_key",
-  "revoked_key",
-  "missing_permission",
-  "quota_exceeded",
-  "rate_limited",
-];

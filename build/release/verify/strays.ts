@@ -9,12 +9,11 @@ import type { Log } from "../../log/log.js";
 import { PACKET_OVERHEAD_BYTES } from "../../packet/frame.js";
 import { formatCounted } from "../../progress.js";
 import { RECORD_TYPES } from "../../records/schemas.js";
-import type { ReleaseFacts } from "../../trust/signed-release.js";
 import { covers, findKind, listKinds, type WebFiles } from "../file-kinds.js";
 import { formatCheckpoint } from "../read/checkpoint.js";
 import { checkLargePacket } from "../read/large-packet.js";
-import { listTree } from "../read/tree.js";
 import { chunkPaths } from "../write/chunk-files.js";
+import { listTree } from "../write/own-files.js";
 import type { Inspection } from "./report.js";
 
 /** What static hosts ask for beside a site. */
@@ -24,22 +23,20 @@ const MAX_RETIRED_BYTES = 2 * GIB;
 const STRAY = "the release does not list this file";
 
 interface Expected {
-  facts: ReleaseFacts;
   log: Log;
   derived: readonly string[];
-  isMirror: boolean;
   webFiles: WebFiles;
 }
 
 /** Names the files of a folder that are no part of its release. */
 export async function checkStrays(inspection: Inspection, folder: string, expected: Expected): Promise<void> {
-  const { key, release, views, findings } = inspection;
+  const { key, release, signed, presented, views, findings } = inspection;
   for (const { path, record } of listKinds("detail")) {
     const isListed = (id: string): boolean => views.details !== false && expected.log.find(record, id) !== undefined;
     const unknown = listFolder(join(folder, path)).filter((id) => !isListed(id));
     for (const id of unknown.sort()) findings.add(path + id, "stray_file", STRAY);
   }
-  const fixed = (expected.isMirror ? listKinds("commit", "upstream") : listKinds("commit")).map(({ path }) => path);
+  const fixed = (presented.upstream ? listKinds("commit", "upstream") : listKinds("commit")).map(({ path }) => path);
   const listed = new Set([...fixed, ...HOSTING_FILES, ...expected.derived, ...chunkPaths(key.keyId, release)]);
   const isWebPath = (path: string): boolean => listKinds("web").some((kind) => covers(kind, path));
   const others = listTree(folder).filter((path) => !listed.has(path));
@@ -54,7 +51,7 @@ export async function checkStrays(inspection: Inspection, folder: string, expect
       `web pages are not signed, and these are not the ones of this version of sealfeed: ${altered.join(", ")}`,
     );
   }
-  if (!sameBytes(join(folder, CHECKPOINT_PATH), formatCheckpoint(expected.facts, key.keyId, views))) {
+  if (!sameBytes(join(folder, CHECKPOINT_PATH), formatCheckpoint(signed, key.keyId, views))) {
     findings.add(
       CHECKPOINT_PATH,
       "wrong_answer",

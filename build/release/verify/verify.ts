@@ -1,11 +1,20 @@
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { INDEX_PACKET_PATH, PUBLIC_KEY_PATH } from "../../disk/paths.js";
+import { INDEX_PACKET_PATH, PUBLIC_KEY_PATH, RELEASE_PATH } from "../../disk/paths.js";
 import { MAX_KEY_PACKET_BYTES } from "../../limits.js";
 import type { Log } from "../../log/log.js";
 import { Spool } from "../../log/spool.js";
 import { type Progress, silent } from "../../progress.js";
-import { readCertifiedKey } from "../../trust/presented.js";
+import { formatDuration } from "../../records/time.js";
+import type { Pin } from "../../trust/certificate.js";
+import { incompleteSources, oldSources, staleness } from "../../trust/freshness.js";
+import {
+  acceptPinned,
+  type PresentedPackets,
+  readCertifiedKey,
+  readSigned,
+  type SignedRelease,
+} from "../../trust/presented.js";
 import { aboutAsync } from "../../trust/shape.js";
 import type { WebFiles } from "../file-kinds.js";
 import type { Host } from "../read/host.js";
@@ -14,13 +23,17 @@ import { readHostedViews } from "../read/views.js";
 import { findChanges } from "../write/difference.js";
 import { checkIndex } from "./index-files.js";
 import { checkDrop, checkHostedLog } from "./log.js";
-import { checkPackets, type Demands } from "./packets.js";
 import { Findings, type Verification, type VerifyReport } from "./report.js";
 import { checkSnapshot } from "./snapshot.js";
 import { checkStrays } from "./strays.js";
-import { checkDerivedFiles, checkPlainDetails, whilePermitted } from "./views.js";
+import { checkDerivedFiles, checkPlainDetails } from "./views.js";
 
-export interface VerifyOptions extends Demands {
+export interface VerifyOptions {
+  pin: Pin | undefined;
+  now: number;
+  allowStale?: boolean;
+  /** The greatest age, in milliseconds, of the release and of each source's data. */
+  maxAge?: number;
   /** A content/ folder that must yield exactly the release's records. */
   content?: string;
   /** Fetch every detail, page and index file of a remote host, where a sample is usual. */
@@ -57,7 +70,7 @@ async function checkHost(host: Host, run: Verification, options: VerifyOptions):
   const packet = await findings.tryCheck(INDEX_PACKET_PATH, () => host.read(INDEX_PACKET_PATH, MAX_KEY_PACKET_BYTES));
   const inspection = { ...run, host, key, release: signed.release, views: readHostedViews(packet, key.publicKey), all };
   const { log, whole } = await checkHostedLog(inspection);
-  const snapshot = await whilePermitted(inspection, "the snapshot", () =>
+  const snapshot = await findings.whilePermitted("the snapshot", () =>
     checkSnapshot(inspection, whole ? log : undefined),
   );
   await checkPlainDetails(inspection, log);
@@ -67,17 +80,9 @@ async function checkHost(host: Host, run: Verification, options: VerifyOptions):
     );
     return undefined;
   }
-  const index = await checkIndex(inspection, run, log);
+  const index = await checkIndex(inspection, log);
   const derived = [...(snapshot ?? []), ...index.paths, ...(await checkDerivedFiles(inspection, index.catalogue))];
-  if (host.folder) {
-    await checkStrays(inspection, host.folder, {
-      facts: signed,
-      log,
-      derived,
-      isMirror: presented.upstream !== undefined,
-      webFiles,
-    });
-  }
+  if (host.folder) await checkStrays(inspection, host.folder, { log, derived, webFiles });
   return log;
 }
 
@@ -101,4 +106,46 @@ async function checkContent(
     }
     if (changes.length === 0) findings.notes.push(`${content} yields exactly the records of this release`);
   });
+}
+
+/** Checks pin, certificate, release and age. Gives the release that the pin vouches for, unless there is none. */
+async function checkPackets(
+  presented: PresentedPackets,
+  options: VerifyOptions,
+  findings: Findings,
+): Promise<SignedRelease | undefined> {
+  const signed = await findings.tryCheck("trust", () => acceptPinned(presented, options.pin));
+  if (!signed) return undefined;
+  const { feed, number, cursor, expires_at } = signed.release;
+  findings.release = { feed, number, cursor, digest: signed.digest, expires_at, pin: signed.key.pin };
+  checkAge(signed, options, findings);
+
+  const other = signed.packets === presented.own ? presented.upstream : presented.own;
+  const subject = other === presented.own ? RELEASE_PATH : "upstream";
+  await findings.attempt(subject, () => {
+    if (other && readSigned(other).digest !== signed.digest) {
+      findings.add(subject, "digest_mismatch", "the mirror's release and its publisher's are not the same one");
+    }
+  });
+  return signed;
+}
+
+function checkAge(signed: SignedRelease, { now, allowStale, maxAge }: VerifyOptions, findings: Findings): void {
+  const stale = staleness(signed, now);
+  if (stale && allowStale) findings.notes.push(stale.message);
+  else if (stale) findings.add("age", stale.code, `${stale.message}, or pass --allow-stale`);
+  findings.notes.push(...incompleteSources(signed.release));
+  if (maxAge === undefined) {
+    findings.notes.push(...oldSources(signed.release, now));
+    return;
+  }
+  const age = now - Date.parse(signed.generatedAt);
+  const old = age > maxAge ? [`the release was built ${formatDuration(age)} ago (${signed.generatedAt})`] : [];
+  for (const message of [...old, ...oldSources(signed.release, now, maxAge)]) {
+    findings.add("age", "too_old", `${message}, which is more than --max-age allows`);
+  }
+  for (const { name, updated_at, missing } of signed.release.sources) {
+    if (missing && !updated_at)
+      findings.add("age", "too_old", `source ${name} has never been whole, so it fails --max-age`);
+  }
 }

@@ -1,18 +1,24 @@
-import { createPublicKey, randomInt } from "node:crypto";
+import { createPublicKey, type KeyObject, randomInt, verify } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
 import type { Catalogue } from "../../catalogue/catalogue.js";
 import { detailPath, type FiledType } from "../../disk/paths.js";
-import { hasCode } from "../../errors.js";
+import { framePacket } from "../../disk/signer.js";
+import { SealfeedError } from "../../errors.js";
 import { MAX_VIEW_BYTES, THREADED_RECORDS } from "../../limits.js";
-import { type Log, livePositions, sliceLog } from "../../log/log.js";
-import type { Unsigned } from "../../packet/frame.js";
+import { signatureIn } from "../../log/chunks.js";
+import { type Log, type LogSlice, livePositions, readSlice, sliceLog } from "../../log/log.js";
+import { PACKET_TAIL_BYTES, type Unsigned } from "../../packet/frame.js";
+import { checkCanonical, readPacket, signedBytes } from "../../packet/verify.js";
 import { inParallel } from "../../parallel.js";
 import { formatCount } from "../../progress.js";
 import { replyWithDetail } from "../../replies/detail.js";
-import { runTasks } from "../../threads.js";
+import { asBuffer, runTasks } from "../../threads.js";
 import { deriveFiles, listKinds } from "../file-kinds.js";
-import type { Inspection } from "./report.js";
-import { CHECK_DETAILS, checkView, type DetailsCheck } from "./view.js";
+import { folderHost, missingFile } from "../read/host.js";
+import type { Fault, Inspection } from "./report.js";
+import { Findings } from "./report.js";
 
+const CHECK_DETAILS = { moduleUrl: import.meta.url, run: checkDetails };
 const DETAILS_AT_ONCE = 8;
 /** How many files of each sort are fetched from a remote host. Few, because each may count against an API key. */
 const SAMPLE = 20;
@@ -31,7 +37,7 @@ export async function checkPlainDetails(inspection: Inspection, log: Log): Promi
     for (const { record } of listKinds("detail")) await checkInFolder(inspection, host.folder, log, record);
     return;
   }
-  await whilePermitted(inspection, "details", async () => {
+  await findings.whilePermitted("details", async () => {
     for (const { record } of listKinds("detail")) await checkOnHost(inspection, log, record);
   });
   const { cve, advisory } = log.counts();
@@ -54,12 +60,8 @@ async function checkOnHost(inspection: Inspection, log: Log, type: FiledType): P
   });
 }
 
-async function checkInFolder(
-  { key, findings, progress }: Inspection,
-  folder: string,
-  log: Log,
-  type: FiledType,
-): Promise<void> {
+async function checkInFolder(inspection: Inspection, folder: string, log: Log, type: FiledType): Promise<void> {
+  const { key, findings, progress } = inspection;
   const positions = livePositions(log, type);
   function* jobs(): Generator<DetailsCheck> {
     for (const slice of sliceLog(log, positions)) {
@@ -78,7 +80,7 @@ export async function checkDerivedFiles(inspection: Inspection, catalogue: Catal
   const { host, release, findings, all } = inspection;
   const views = deriveFiles(catalogue, release);
   const paths: string[] = [];
-  await whilePermitted(inspection, "pages", async () => {
+  await findings.whilePermitted("pages", async () => {
     for (const [path, content] of host.folder || all ? views : sample([...views])) {
       await fetchAndCheck(inspection, path, content);
       findings.checked.pages = paths.push(path);
@@ -99,17 +101,56 @@ async function fetchAndCheck(
   );
 }
 
-/** A key that is enough to mirror a feed need not be allowed its views. */
-export async function whilePermitted<Result>(
-  { findings }: Inspection,
-  views: string,
-  check: () => Promise<Result>,
-): Promise<Result | undefined> {
-  try {
-    return await check();
-  } catch (error) {
-    if (!hasCode(error, "missing_permission")) throw error;
-    findings.notes.push(`the API key has no permission to read ${views}, which went unchecked`);
-    return undefined;
+/** Checks that a view is signed by the host's key and says what the log says, apart from its hints if they are skipped. */
+function checkView(
+  bytes: Uint8Array | undefined,
+  expected: Unsigned | Uint8Array,
+  key: KeyObject,
+  { skipHints = false } = {},
+): void {
+  if (!bytes) throw missingFile();
+  const found = asBuffer(bytes);
+  if (expected instanceof Uint8Array) {
+    if (found.equals(expected)) return;
+    throw new SealfeedError("digest_mismatch", "it is not what this release's records yield");
   }
+  const { packet, manifest } = framePacket(expected);
+  const signature = signatureIn(found);
+  if (signature && found.subarray(0, -PACKET_TAIL_BYTES).equals(packet.subarray(0, -PACKET_TAIL_BYTES))) {
+    checkSignature(manifest, signature, key);
+    return;
+  }
+  checkCanonical(found);
+  const read = readPacket(found);
+  checkSignature(signedBytes(read.manifest), read.signature, key);
+  if (read.manifest.kind !== expected.kind) {
+    throw new SealfeedError("wrong_kind", `it is validly signed, but not of kind ${expected.kind}`);
+  }
+  const [given, wanted] = [JSON.parse(found.toString()).manifest, JSON.parse(manifest.toString())];
+  if (skipHints) for (const { data } of [given, wanted]) delete data?.hints;
+  if (!isDeepStrictEqual(given, wanted)) {
+    throw new SealfeedError(
+      "wrong_answer",
+      "it is validly signed, but not what this release says: it is of another release or path",
+    );
+  }
+}
+
+export function checkSignature(manifest: Uint8Array, signature: string, key: KeyObject | string): void {
+  if (verify(null, manifest, key, Buffer.from(signature, "base64"))) return;
+  throw new SealfeedError(
+    "bad_signature",
+    "the signature does not match: the file was altered, or another key signed it",
+  );
+}
+
+type DetailsCheck = { folder: string; type: FiledType; slice: LogSlice; publicKey: string };
+
+export async function checkDetails({ folder, type, slice, publicKey }: DetailsCheck): Promise<Fault[]> {
+  const [host, findings, key] = [folderHost(folder), new Findings(), createPublicKey(publicKey)];
+  for (const { id, changedAt, record } of readSlice(slice)) {
+    const [path, expected] = [detailPath(type, id), replyWithDetail(type, changedAt, record)];
+    await findings.attempt(path, async () => checkView(await host.read(path, MAX_VIEW_BYTES), expected, key));
+  }
+  return findings.faults;
 }

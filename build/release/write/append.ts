@@ -1,10 +1,8 @@
-import type { Checksums } from "../../disk/checksums.js";
 import type { FeedPaths } from "../../disk/paths.js";
-import type { SigningKey } from "../../disk/private-keys.js";
 import type { Settings } from "../../disk/settings.js";
 import { DAY_MS, MAX_PREVIOUS_RELEASES, RELEASE_FORMAT } from "../../limits.js";
 import { type Change, compact, numberChanges } from "../../log/append.js";
-import { type PendingChunk, splitIntoChunks } from "../../log/assemble.js";
+import { splitIntoChunks } from "../../log/assemble.js";
 import { keepLatest } from "../../log/base.js";
 import { planChunks } from "../../log/chunks.js";
 import { type Progress, silent } from "../../progress.js";
@@ -15,6 +13,7 @@ import type { Counts, NamedIndex, Release } from "../../trust/release.js";
 import { describeRelease, type ReleaseFacts } from "../../trust/signed-release.js";
 import type { WebFiles } from "../file-kinds.js";
 import { findStoredIndex } from "../read/stored-index.js";
+import type { Writer } from "./chunk-files.js";
 import { commit } from "./commit.js";
 import { findErasure } from "./erasure.js";
 import { fetchIndex } from "./fetch-index.js";
@@ -38,44 +37,38 @@ export interface AppendOptions {
   progress?: Progress;
 }
 
-interface AppendJob extends AppendOptions {
-  paths: FeedPaths;
-  key: SigningKey;
-  settings: Settings;
-  checksums: Checksums;
-}
-
-interface NextLog {
-  pending: PendingChunk[];
-  head: number;
-  base: number;
-  baseAt: string;
-  erased: number;
-  /** Set after a clock has gone back. */
-  latest: number | undefined;
-}
+type AppendJob = AppendOptions & Omit<Writer, "progress"> & { settings: Settings };
 
 /** Appends a publisher's changes to its log, and commits the release that follows. */
 export async function appendRelease(before: Predecessor, draft: Draft, job: AppendJob): Promise<ReleaseFacts> {
-  const { at, settings, webFiles = new Map(), progress = silent } = job;
+  const { at, settings, progress = silent } = job;
+  const { name, log, parent } = before;
   const schedule = { ...SCHEDULE, ...job.schedule, ...(job.compact && { snapshotAgeMs: Number.NEGATIVE_INFINITY }) };
-  const next = planLog(before, draft, { ...job, schedule, progress });
-  const fields = describeFields(before, draft, next, job);
+  const { pending, head, ...marks } = planLog(before, draft, { ...job, schedule, progress });
+  const fields: Omit<Release, "chunks" | "snapshot" | "index"> = {
+    format: RELEASE_FORMAT,
+    feed: name.feed,
+    started_at: name.started_at,
+    number: (parent?.release.number ?? 0) + 1,
+    expires_at: formatTime(at + settings.valid_days * DAY_MS),
+    cursor: formatCursor({ logId: log.id, seq: head }),
+    previous: parent ? [parent.digest, ...parent.release.previous].slice(0, MAX_PREVIOUS_RELEASES) : [],
+    counts: draft.counts,
+    ...draft.fields,
+    ...marks,
+  };
   if (before.published) progress.note(PUBLISHED_NOTE);
   return commit({
     ...job,
-    held: before.held,
+    ...before,
     name: fields,
-    pending: next.pending,
+    pending,
     describe: (made) =>
       describeRelease({ kind: "release", generated_at: formatTime(at), data: { ...fields, ...made } }),
-    earlierIndex: await findEarlierIndex(before, next, job.paths, progress),
+    earlierIndex: await findEarlierIndex(before, marks.base, job.paths, progress),
     wanted: settings,
-    keptSnapshot: keepSnapshot(before.parent?.release.snapshot, { ...next, logId: before.log.id, at }, schedule),
-    host: before.host,
-    published: before.published,
+    keptSnapshot: keepSnapshot(parent?.release.snapshot, { logId: log.id, head, erased: marks.erased, at }, schedule),
     rewrite: false,
-    webFiles,
     now: at,
     progress,
   });
@@ -84,11 +77,12 @@ export async function appendRelease(before: Predecessor, draft: Draft, job: Appe
 const PUBLISHED_NOTE =
   'Details and a snapshot that the bucket has already are left out of public/; a plain "sealfeed build" writes them all';
 
+/** The chunks and the head of the next log, and the fields of the release that describe it. */
 function planLog(
   before: Predecessor,
   { changes, fields }: Draft,
   job: AppendOptions & { schedule: Schedule; progress: Progress },
-): NextLog {
+) {
   const { log, parent, held } = before;
   const latest = findLaterTime(before, job.at, job.progress);
   const head = log.head + changes.length;
@@ -101,9 +95,9 @@ function planLog(
     pending: splitIntoChunks(entries, planChunks(entries, chunks), parent === held ? { log, chunks } : undefined),
     head,
     base: movesBase ? head : log.base,
-    baseAt: (!movesBase && parent.release.base_at) || formatTime(job.at),
+    base_at: (!movesBase && parent.release.base_at) || formatTime(job.at),
     erased: erasure.isNeeded ? head : (parent?.erased ?? 0),
-    latest,
+    ...(latest !== undefined && { latest_at: formatTime(latest) }),
   };
 }
 
@@ -123,33 +117,10 @@ function findLaterTime({ parent, log }: Predecessor, at: number, progress: Progr
   return latest;
 }
 
-function describeFields(
-  { name, log, parent }: Predecessor,
-  { counts, fields }: Draft,
-  next: NextLog,
-  { at, settings }: AppendJob,
-): Omit<Release, "chunks" | "snapshot" | "index"> {
-  return {
-    format: RELEASE_FORMAT,
-    feed: name.feed,
-    started_at: name.started_at,
-    number: (parent?.release.number ?? 0) + 1,
-    expires_at: formatTime(at + settings.valid_days * DAY_MS),
-    cursor: formatCursor({ logId: log.id, seq: next.head }),
-    base: next.base,
-    base_at: next.baseAt,
-    erased: next.erased,
-    previous: parent ? [parent.digest, ...parent.release.previous].slice(0, MAX_PREVIOUS_RELEASES) : [],
-    counts,
-    ...fields,
-    ...(next.latest !== undefined && { latest_at: formatTime(next.latest) }),
-  };
-}
-
 /** The last release's index. If that release came from a host, and its base stays, its files are downloaded. */
 async function findEarlierIndex(
   { parent, held, host }: Predecessor,
-  { base }: NextLog,
+  base: number,
   paths: FeedPaths,
   progress: Progress,
 ): Promise<NamedIndex | undefined> {

@@ -7,7 +7,7 @@ import type { SigningKey } from "../../disk/private-keys.js";
 import { finishPacket, Signer } from "../../disk/signer.js";
 import { readWhole } from "../../disk/unpack.js";
 import { gzipWhole } from "../../formats/gzip.js";
-import { areMany, assembleChunk, type ChunkSlice, type PendingChunk, sliceChunk } from "../../log/assemble.js";
+import { areMany, assembleChunk, type PendingChunk } from "../../log/assemble.js";
 import type { Log } from "../../log/log.js";
 import { type ChunkFiles, locateChunk, openLog, storeCopy, tablePath } from "../../log/open.js";
 import { PACKET_HEAD, PACKET_TAIL_BYTES } from "../../packet/frame.js";
@@ -15,6 +15,14 @@ import type { Progress } from "../../progress.js";
 import { gatherTasks } from "../../threads.js";
 import type { SignedRelease } from "../../trust/presented.js";
 import type { ChunkRef, Release } from "../../trust/release.js";
+
+/** What each step of a commit works with. */
+export interface Writer {
+  paths: FeedPaths;
+  key: SigningKey;
+  checksums: Checksums;
+  progress: Progress;
+}
 
 /** The chunk files of a release, by their paths inside public/. */
 export function chunkPaths(keyId: string, { chunks }: Pick<Release, "chunks">): string[] {
@@ -26,35 +34,21 @@ function isIntact(checksums: Checksums, { packed, copy }: ChunkFiles): boolean {
 }
 
 /** Opens the log that a build or sync goes on from. Throws if both forms of a chunk are damaged. */
-export function openCheckedLog(
-  paths: FeedPaths,
-  held: SignedRelease,
-  checksums: Checksums,
-  progress: Progress,
-): Promise<Log> {
+export function openCheckedLog(held: SignedRelease, { paths, checksums, progress }: Omit<Writer, "key">): Promise<Log> {
   progress.step("Checking the stored files");
   return openLog(paths, held, { recheck: (files) => !isIntact(checksums, files) });
 }
 
-interface ChunksJob {
-  paths: FeedPaths;
-  key: SigningKey;
-  pending: readonly PendingChunk[];
-  checksums: Checksums;
-  progress: Progress;
-}
-
 /** Writes the chunks that are new or damaged, and flushes them. Gives all that the release must list. */
-export async function writeChunks(job: ChunksJob): Promise<{ chunks: ChunkRef[]; written: number }> {
-  const { paths, key, pending, checksums, progress } = job;
+export async function writeChunks(
+  pending: readonly PendingChunk[],
+  { paths, key, checksums, progress }: Writer,
+): Promise<{ chunks: ChunkRef[]; written: number }> {
   const locate = ({ digest }: ChunkRef): ChunkFiles => locateChunk(paths, key.keyId, digest);
   const kept = new Set(pending.filter(({ unchanged }) => unchanged && isIntact(checksums, locate(unchanged))));
   const due = pending.filter((chunk) => !kept.has(chunk));
-  function* jobs(): Generator<ChunkJob> {
-    for (const chunk of due)
-      yield { chunk: sliceChunk(chunk), paths, keyId: key.keyId, privateKey: key.signer.privateKey };
-  }
-  const written = await gatherTasks({ moduleUrl: import.meta.url, run: writeChunk }, jobs(), {
+  const jobs = due.map((chunk) => ({ chunk, paths, keyId: key.keyId, privateKey: key.signer.privateKey }));
+  const written = await gatherTasks({ moduleUrl: import.meta.url, run: writeChunk }, jobs, {
     threaded: areMany(due),
     onProgress: (done) => progress.step("Signing chunks", done, due.length),
   });
@@ -66,12 +60,7 @@ export async function writeChunks(job: ChunksJob): Promise<{ chunks: ChunkRef[];
   return { chunks: chunks.sort((a, b) => a.after - b.after), written: written.length };
 }
 
-interface ChunkJob {
-  chunk: ChunkSlice;
-  paths: FeedPaths;
-  keyId: string;
-  privateKey: KeyObject;
-}
+type ChunkJob = { chunk: PendingChunk; paths: FeedPaths; keyId: string; privateKey: KeyObject };
 
 export async function writeChunk({ chunk, paths, keyId, privateKey }: ChunkJob): Promise<ChunkRef> {
   const { listed, packet, table } = assembleChunk(chunk);

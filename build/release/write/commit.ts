@@ -1,12 +1,10 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { Catalogue } from "../../catalogue/catalogue.js";
-import type { Checksums } from "../../disk/checksums.js";
 import { flushFiles, flushFolder, readIfPresent, removeFile, replaceFile, updateFile } from "../../disk/files.js";
 import {
   API_PATH,
   CHECKPOINT_PATH,
-  type FeedPaths,
   INDEX_PACKET_PATH,
   PUBLIC_KEY_PATH,
   RELEASE_PATH,
@@ -14,26 +12,28 @@ import {
   UPSTREAM_PUBLIC_KEY_PATH,
   UPSTREAM_RELEASE_PATH,
 } from "../../disk/paths.js";
-import { publicKeyPacket, type SigningKey } from "../../disk/private-keys.js";
+import { publicKeyPacket } from "../../disk/private-keys.js";
 import type { IndexReader } from "../../index/reader.js";
 import type { PendingChunk } from "../../log/assemble.js";
 import type { Log } from "../../log/log.js";
 import { type LogListing, openLog } from "../../log/open.js";
-import type { Progress } from "../../progress.js";
+import { indexPath } from "../../packet/paths.js";
 import type { Packets, SignedRelease } from "../../trust/presented.js";
 import type { NamedIndex, Release, SnapshotRef } from "../../trust/release.js";
 import type { ReleaseFacts } from "../../trust/signed-release.js";
 import { deriveFiles, listKinds, type WebFiles } from "../file-kinds.js";
 import { formatCheckpoint, type Reached, readCheckpoint, readCheckpointTime } from "../read/checkpoint.js";
 import type { Host } from "../read/host.js";
-import { readHistory, writeHistory } from "../read/state.js";
-import { findStoredIndex, listRootPaths, withLeaves } from "../read/stored-index.js";
+import type { Retired } from "../read/state.js";
+import { readHistory, writeState } from "../read/state.js";
+import { findStoredIndex, withLeaves } from "../read/stored-index.js";
 import type { HostedViews } from "../read/views.js";
+import type { Writer } from "./chunk-files.js";
 import { chunkPaths, sweepCopies, writeChunks } from "./chunk-files.js";
-import { removeDetails, updateDetails } from "./details.js";
+import { updateDetails } from "./details.js";
 import { signIndexPacket, updateIndex } from "./index-files.js";
+import { inGrace, sweep } from "./own-files.js";
 import { NO_SNAPSHOT, type PreparedSnapshot, prepareSnapshot } from "./snapshot.js";
-import { inGrace, type Retired, sweep } from "./sweep.js";
 
 const DURABLE = { durable: true };
 
@@ -43,9 +43,7 @@ export interface WantedViews {
   snapshot: boolean;
 }
 
-export interface Commit {
-  paths: FeedPaths;
-  key: SigningKey;
+export interface Commit extends Writer {
   /** The release in public/ that is being replaced. */
   held: SignedRelease | undefined;
   /** The next log. */
@@ -64,12 +62,10 @@ export interface Commit {
   published?: Reached | undefined;
   /** On a mirror, the publisher's packets. */
   upstream?: Packets | undefined;
-  checksums: Checksums;
   /** Trust no view that is there already. */
   rewrite: boolean;
-  webFiles: WebFiles;
+  webFiles?: WebFiles | undefined;
   now: number;
-  progress: Progress;
 }
 
 /** What is in place before the commit point. */
@@ -89,9 +85,9 @@ interface Prepared {
 export async function commit(job: Commit): Promise<ReleaseFacts> {
   const { paths, key, checksums, progress } = job;
   mkdirSync(paths.public, { recursive: true });
-  const { chunks, written } = await writeChunks(job);
+  const { chunks, written } = await writeChunks(job.pending, job);
   const log = await openLog(paths, { key, release: { ...job.name, chunks } });
-  const source = { ...job, log, kept: job.keptSnapshot, host: job.host, published: job.published?.snapshot };
+  const source = { ...job, log, kept: job.keptSnapshot, published: job.published?.snapshot };
   const preparing = job.wanted.snapshot ? prepareSnapshot(source) : Promise.resolve(NO_SNAPSHOT);
   const indexing = updateIndex(paths, log, job.earlierIndex, progress);
   // Nothing may still be writing once a failure has released the lock.
@@ -127,7 +123,7 @@ async function announce(job: Commit, prepared: Prepared): Promise<void> {
   const listed = new Set([...packets, ...snapshotPaths, ...listImmutable(key.keyId, next.release, index.named)]);
   // Older files get no grace if they may hold what was erased, or are of another key or history.
   const retired = reached === undefined || reached < next.erased ? [] : inGrace(retiring, listed, job.now);
-  writeHistory(paths, { log: next.logId, number: next.release.number, retired });
+  writeState(paths.history, { log: next.logId, number: next.release.number, retired });
 
   const views = await writeViews(job, prepared, reached);
   const kept = [...listed, ...retired.map(({ path }) => path)].flatMap((path) => withLeaves(paths.public, path));
@@ -160,7 +156,7 @@ function writePackets(
 
 /** An index's root stands for all its files. */
 function listImmutable(keyId: string, release: Release, index: NamedIndex | undefined): string[] {
-  return [...chunkPaths(keyId, release), ...listRootPaths(index)];
+  return [...chunkPaths(keyId, release), ...(index ? [indexPath(index.digest)] : [])];
 }
 
 /** The undamaged files of earlier releases, which somebody may still be downloading. */
@@ -172,13 +168,13 @@ function listRetiring({ paths, held, key, checksums, now }: Commit): Retired[] {
 
 /** Brings the views up to the release, and gives the paths of those that are not plain details. */
 async function writeViews(job: Commit, { next, log, index }: Prepared, reached: number | undefined): Promise<string[]> {
-  const { key, webFiles, progress } = job;
+  const { key, webFiles = new Map(), progress } = job;
   const folder = job.paths.public;
   const published = job.published?.details ? job.published.seq : 0;
-  const details = { folder, key, log, reached, reachedAt: readCheckpointTime(folder), published, progress };
-  for (const { record } of listKinds("detail")) {
+  const details = { ...job, log, reached, reachedAt: readCheckpointTime(folder), published };
+  for (const { record, path } of listKinds("detail")) {
     if (job.wanted.details) await updateDetails(details, record);
-    else removeDetails(folder, record);
+    else removeFile(join(folder, path));
   }
 
   const written: string[] = [];

@@ -3,17 +3,14 @@ import { existsSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createFolder, flushFiles, listFolder, removeFile, replaceFile, updateFile } from "../../disk/files.js";
 import { DETAIL_FOLDERS, type FiledType } from "../../disk/paths.js";
-import type { SigningKey } from "../../disk/private-keys.js";
 import { framePacket, Signer } from "../../disk/signer.js";
 import { THREADED_RECORDS } from "../../limits.js";
 import { type Log, type LogSlice, livePositions, readSlice, sliceLog } from "../../log/log.js";
-import type { Progress } from "../../progress.js";
 import { replyWithDetail } from "../../replies/detail.js";
 import { runTasks } from "../../threads.js";
+import type { Writer } from "./chunk-files.js";
 
-interface DetailsJob {
-  folder: string;
-  key: SigningKey;
+interface DetailsJob extends Writer {
   log: Log;
   /** The `seq` up to which the details on disk are right, if any are. */
   reached: number | undefined;
@@ -21,13 +18,12 @@ interface DetailsJob {
   reachedAt: number;
   /** The `seq` up to which a bucket has them, so that a missing one need not be written. */
   published: number;
-  progress: Progress;
 }
 
 /** Writes and flushes the details that have changed, are missing or were altered, and removes those of records that are gone. */
 export async function updateDetails(job: DetailsJob, type: FiledType): Promise<void> {
   const { log, reached = 0 } = job;
-  const folder = join(job.folder, DETAIL_FOLDERS[type]);
+  const folder = join(job.paths.public, DETAIL_FOLDERS[type]);
   const current = new Uint8Array(log.table.length);
   const firstChanged = log.positionAfter(reached);
   const altered = new Set<string>();
@@ -56,10 +52,6 @@ export async function updateDetails(job: DetailsJob, type: FiledType): Promise<v
   await flushFiles(Array.from(due, (position) => `${folder}/${log.entry(position).id}`));
 }
 
-export function removeDetails(folder: string, type: FiledType): void {
-  removeFile(join(folder, DETAIL_FOLDERS[type]));
-}
-
 /**
  * Reading every detail would take too long. Any write moves a file's ctime, which no tool can set back. A file that
  * never reached the disk, or that was copied with its damage, shows in its size.
@@ -83,13 +75,9 @@ async function signDetails(
   }
   const threaded = positions.length >= THREADED_RECORDS;
   let done = 0;
-  for await (const { files, bytes } of runTasks(SIGN_BATCH, batches(), { threaded })) {
-    let end = 0;
-    for (const { id, size } of files) {
-      end += size;
-      write(id, bytes.subarray(end - size, end));
-    }
-    done += files.length;
+  for await (const signed of runTasks({ moduleUrl: import.meta.url, run: signBatch }, batches(), { threaded })) {
+    for (const { id, packet } of signed) write(id, packet);
+    done += signed.length;
     progress.step("Signing details", done, positions.length);
   }
 }
@@ -100,15 +88,10 @@ interface Batch {
   privateKey: KeyObject;
 }
 
-const SIGN_BATCH = { moduleUrl: import.meta.url, run: signBatch };
-
-/** The packets come back in one buffer, which crosses between threads faster than many. */
-export function signBatch({ type, slice, privateKey }: Batch) {
+export function signBatch({ type, slice, privateKey }: Batch): { id: string; packet: Uint8Array }[] {
   const signer = new Signer(privateKey);
-  const signed = Array.from(readSlice(slice), ({ id, changedAt, record }) => ({
+  return Array.from(readSlice(slice), ({ id, changedAt, record }) => ({
     id,
     packet: signer.signPacket(replyWithDetail(type, changedAt, record)),
   }));
-  const files = signed.map(({ id, packet }) => ({ id, size: packet.length }));
-  return { files, bytes: Buffer.concat(signed.map(({ packet }) => packet)) };
 }

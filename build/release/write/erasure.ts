@@ -35,7 +35,7 @@ export function findErasure(log: Log, changes: readonly Change[], wasCurated: bo
     const position = log.find(change.type, change.id);
     if (position === undefined || !(change.deleted || wasCurated)) continue;
     const old = log.entry(position);
-    const loss = change.deleted ? "own" : findLoss(parse(readRecord(old)), parse(readRecord(change)));
+    const loss = change.deleted ? "own" : findLoss(parseRecord(old), parseRecord(change));
     erasure.isNeeded ||= loss !== undefined;
     erasure.isSettled ||= loss === "own" && (isSettled(old, log.base) || superseded.has(old.id));
     if (erasure.isSettled) break;
@@ -43,9 +43,7 @@ export function findErasure(log: Log, changes: readonly Change[], wasCurated: bo
   return erasure;
 }
 
-function parse(record: Buffer): AnyRecord {
-  return JSON.parse(record.toString());
-}
+const parseRecord = (entry: Change): AnyRecord => JSON.parse(readRecord(entry).toString());
 
 /**
  * What a curator's edit removed: `own` if the old version was curated, `imported` if it held only upstream text, and

@@ -71,13 +71,9 @@ export async function makeIndexInMemory(
   return { index: index.withFiles(readFile), files };
 }
 
-export function signIndexPacket(
-  { signer }: SigningKey,
-  { digest, generatedAt }: ReleaseFacts,
-  hosted: NamedIndex & HostedViews,
-): Buffer {
-  const data = { ...hosted, release: digest };
-  return signer.signManifest({ kind: INDEX_KIND, generated_at: generatedAt, data });
+export function signIndexPacket(key: SigningKey, next: ReleaseFacts, hosted: NamedIndex & HostedViews): Buffer {
+  const data = { ...hosted, release: next.digest };
+  return key.signer.signManifest({ kind: INDEX_KIND, generated_at: next.generatedAt, data });
 }
 
 /**

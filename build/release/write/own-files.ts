@@ -1,11 +1,13 @@
-import { existsSync, statSync } from "node:fs";
-import { basename, join } from "node:path";
-import { isTemporaryName, listFolder } from "../../disk/files.js";
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { isTemporaryName, listFolder, removeFile } from "../../disk/files.js";
 import { API_PATH, PUBLIC_KEY_PATH, RELEASE_PATH } from "../../disk/paths.js";
 import { SealfeedError } from "../../errors.js";
+import { SWEEP_GRACE_MS } from "../../limits.js";
 import { formatCount } from "../../progress.js";
+import { compareText } from "../../records/text.js";
 import { FILE_KINDS, findKind, listKinds } from "../file-kinds.js";
-import { listTree } from "../read/tree.js";
+import type { Retired } from "../read/state.js";
 
 // public/ is a common name, so the folder may be a web project's, or be shared with one.
 
@@ -52,5 +54,42 @@ function isInTheWay(path: string): boolean {
   return Object.values(FILE_KINDS).some((kind) => {
     const own = kind.path.replace(/\/?$/, "/");
     return found.startsWith(own) || own.startsWith(found);
+  });
+}
+
+/** Those of `retired` that somebody may still be downloading. */
+export function inGrace(retired: readonly Retired[], listed: ReadonlySet<string>, now: number): Retired[] {
+  return retired.filter(({ path, at }) => !listed.has(path) && Math.abs(now - at) < SWEEP_GRACE_MS);
+}
+
+/** Removes every file of ours but these. That takes the orphans of a crash too, which may hold a withdrawn name. */
+export function sweep(folder: string, keep: ReadonlySet<string>): void {
+  const touched = new Set<string>();
+  for (const path of listTree(folder)) {
+    if (keep.has(path) || !isOwnFile(path)) continue;
+    removeFile(join(folder, path));
+    touched.add(dirname(path));
+  }
+  // Once for each folder: the index's has tens of thousands of names to list.
+  for (const path of touched) removeIfEmpty(folder, path);
+}
+
+function removeIfEmpty(folder: string, path: string): void {
+  if (path === "." || listFolder(join(folder, path)).length > 0) return;
+  removeFile(join(folder, path));
+  removeIfEmpty(folder, dirname(path));
+}
+
+/**
+ * The files of a public/ folder, except plain details and what a top-level dot hides, such as `.git`.
+ * A temporary folder counts as one file.
+ */
+export function listTree(folder: string, below = ""): string[] {
+  const entries = readdirSync(join(folder, below), { withFileTypes: true }).sort((a, b) => compareText(a.name, b.name));
+  return entries.flatMap((entry) => {
+    const path = below + entry.name;
+    if (path.startsWith(".") && !isTemporaryName(path)) return [];
+    if (!entry.isDirectory() || isTemporaryName(entry.name)) return path;
+    return listKinds("detail").some((kind) => kind.path === `${path}/`) ? [] : listTree(folder, `${path}/`);
   });
 }

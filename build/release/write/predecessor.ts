@@ -64,7 +64,7 @@ export async function openPredecessor(
   }
   checkContinuity(held, settings, key);
   const log = await withRepairAdvice(() =>
-    checksums ? openCheckedLog(paths, held, checksums, progress) : openLog(paths, held, { readOnly: true }),
+    checksums ? openCheckedLog(held, { paths, checksums, progress }) : openLog(paths, held, { readOnly: true }),
   );
   return { log, name: held.release, parent: held, held };
 }

@@ -2,7 +2,7 @@ import { CHECKPOINT_PATH, type FeedPaths } from "../../disk/paths.js";
 import type { SigningKey } from "../../disk/private-keys.js";
 import { SealfeedError } from "../../errors.js";
 import { MAX_KEY_PACKET_BYTES } from "../../limits.js";
-import { emptyLog, Log } from "../../log/log.js";
+import { Log } from "../../log/log.js";
 import { openLog } from "../../log/open.js";
 import type { Spool } from "../../log/spool.js";
 import { packEntries } from "../../log/table.js";
@@ -27,14 +27,12 @@ export interface Fetched {
   published: Reached | undefined;
 }
 
-interface FetchOptions {
-  key: SigningKey;
-  spool: Spool;
-  progress: Progress;
-}
-
 /** Gives nothing if the feed folder has that release, or a later one. It writes nothing to public/. */
-export function fetchPrevious(paths: FeedPaths, origin: Origin, options: FetchOptions): Promise<Fetched | undefined> {
+export function fetchPrevious(
+  paths: FeedPaths,
+  origin: Origin,
+  options: { key: SigningKey; spool: Spool; progress: Progress },
+): Promise<Fetched | undefined> {
   const { key, progress } = options;
   return aboutAsync(origin.name, async () => {
     const presented = await readPresented(origin);
@@ -48,8 +46,7 @@ export function fetchPrevious(paths: FeedPaths, origin: Origin, options: FetchOp
       progress.note(`Going on from the local release ${held.release.number}, which is the published one or follows it`);
       return undefined;
     }
-    const delivery = { ...options, origin, presented, next: parent };
-    const { appended } = await receiveLog({ log: emptyLog(parent.release), chunks: [] }, delivery);
+    const { appended } = await receiveLog({ ...options, origin, presented, next: parent });
     progress.note(`Going on from release ${parent.release.number} of ${origin.name}`);
     if (lost !== undefined) {
       progress.warn(`release ${lost}, which was built here, is given up; a mirror that took it will need --reset`);

@@ -1,10 +1,8 @@
 import type { KeyObject } from "node:crypto";
 import { closeSync, fsyncSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Checksums } from "../../disk/checksums.js";
 import { openNew, removeFile, replaceFile, temporaryPath } from "../../disk/files.js";
-import { type FeedPaths, packedPath, SNAPSHOT_PATH } from "../../disk/paths.js";
-import type { SigningKey } from "../../disk/private-keys.js";
+import { packedPath, SNAPSHOT_PATH } from "../../disk/paths.js";
 import { type Stream, signStream } from "../../disk/sign-stream.js";
 import { readBlocks } from "../../disk/unpack.js";
 import { hasCode, SealfeedError } from "../../errors.js";
@@ -21,19 +19,17 @@ import { folderHost, type Host } from "../read/host.js";
 import { readManifest } from "../read/large-packet.js";
 import { snapshotHead, snapshotTail } from "../read/snapshot.js";
 import { isDamage } from "../read/stored.js";
+import type { Writer } from "./chunk-files.js";
 
 export const SNAPSHOT_PATHS = [SNAPSHOT_PATH, packedPath(SNAPSHOT_PATH)];
 const COMMA = Buffer.from(",");
 
-export interface SnapshotJob {
-  paths: FeedPaths;
-  key: SigningKey;
+export interface SnapshotJob extends Writer {
   log: Log;
-  checksums: Checksums;
   /** An earlier snapshot that will still do. */
   kept: SnapshotRef | undefined;
   /** Where that can be had, if not in the feed folder. */
-  host: Host | undefined;
+  host?: Host | undefined;
   /** The digest of the snapshot that the bucket has already. */
   published: string | null | undefined;
 }

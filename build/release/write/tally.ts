@@ -1,9 +1,11 @@
 import { SealfeedError } from "../../errors.js";
 import { SHRINK_GUARD_RECORDS, SHRINK_GUARD_SHARE } from "../../limits.js";
+import type { Change } from "../../log/append.js";
 import type { Log } from "../../log/log.js";
 import { formatCount } from "../../progress.js";
 import { RECORD_TYPES, type RecordType } from "../../records/schemas.js";
 import type { Counts } from "../../trust/release.js";
+import { byRecordType } from "../../trust/release.js";
 
 export interface TypeTally {
   added: number;
@@ -16,11 +18,9 @@ export interface TypeTally {
 /** What a release did to each type. */
 export type ChangeTally = Record<RecordType, TypeTally>;
 
-export function tallyChanges(
-  log: Log,
-  changes: readonly { type: RecordType; id: string; deleted: boolean }[],
-): ChangeTally {
-  const tally = mapTypes(log.counts(), (total) => ({ added: 0, changed: 0, deleted: 0, total }));
+export function tallyChanges(log: Log, changes: readonly Change[]): ChangeTally {
+  const before = log.counts();
+  const tally = byRecordType((type) => ({ added: 0, changed: 0, deleted: 0, total: before[type] }));
   for (const { type, id, deleted } of changes) {
     const existed = log.find(type, id) !== undefined;
     if (existed) tally[type][deleted ? "deleted" : "changed"]++;
@@ -31,19 +31,7 @@ export function tallyChanges(
 }
 
 export function countRecords(tally: ChangeTally): Counts {
-  return mapTypes(tally, ({ total }) => total);
-}
-
-function mapTypes<From, To>(from: Record<RecordType, From>, map: (value: From) => To): Record<RecordType, To> {
-  const { cve, advisory, news, incident, breach, gang } = from;
-  return {
-    cve: map(cve),
-    advisory: map(advisory),
-    news: map(news),
-    incident: map(incident),
-    breach: map(breach),
-    gang: map(gang),
-  };
+  return byRecordType((type) => tally[type].total);
 }
 
 /** Missing content must not tell every mirror that its threats are gone. */

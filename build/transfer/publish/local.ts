@@ -6,11 +6,12 @@ import { CHECKPOINT_PATH, type FeedPaths, INDEX_PACKET_PATH } from "../../disk/p
 import { hasCode, SealfeedError } from "../../errors.js";
 import { readStoredFile } from "../../index/stored-files.js";
 import { MAX_VIEW_BYTES, RELEASE_FORMAT } from "../../limits.js";
+import { indexPath } from "../../packet/paths.js";
 import { findKind } from "../../release/file-kinds.js";
 import { formatCheckpoint } from "../../release/read/checkpoint.js";
 import { checkLargePacket } from "../../release/read/large-packet.js";
 import { isDamage, storedRelease } from "../../release/read/stored.js";
-import { findStoredIndex, listRootPaths, withLeaves } from "../../release/read/stored-index.js";
+import { findStoredIndex, withLeaves } from "../../release/read/stored-index.js";
 import { readHostedViews } from "../../release/read/views.js";
 import { snapshotVersion } from "../../release/write/snapshot.js";
 import type { SignedRelease } from "../../trust/presented.js";
@@ -22,12 +23,13 @@ export function readPublishable(paths: FeedPaths): Pick<Publication, "local" | "
   const local = storedRelease(paths);
   const views = readHostedViews(readIfPresent(join(paths.public, INDEX_PACKET_PATH)), local.key.publicKey);
   if (views.details === undefined) throw refusal(paths, local, `has no index packet of format ${RELEASE_FORMAT}`);
-  const trees = listRootPaths(findStoredIndex(paths, local)).map((root) => withLeaves(paths.public, root));
+  const index = findStoredIndex(paths, local);
+  const indexFiles = index && withLeaves(paths.public, indexPath(index.digest));
   const isFinished = readIfPresent(join(paths.public, CHECKPOINT_PATH))?.equals(
     formatCheckpoint(local, local.key.keyId, views),
   );
-  if (!isFinished || trees.some(({ length }) => length === 0)) throw refusal(paths, local, "is incomplete or damaged");
-  return { local, views, indexFiles: [...new Set(trees.flat())] };
+  if (!isFinished || indexFiles?.length === 0) throw refusal(paths, local, "is incomplete or damaged");
+  return { local, views, indexFiles: [...new Set(indexFiles)] };
 }
 
 /** Checks the files that are about to be uploaded, and gives their size. */
@@ -35,11 +37,16 @@ export async function checkUploads(job: Publication, uploads: readonly string[])
   const checksums = new Checksums(job.paths);
   let bytes = 0;
   for (const path of uploads) {
+    const file = join(job.paths.public, path);
     try {
-      bytes += statSync(join(job.paths.public, path)).size;
+      bytes += statSync(file).size;
       await checkFile(job, path, checksums);
     } catch (error) {
-      if (hasCode(error, "ENOENT")) throw missing(join(job.paths.public, path));
+      if (hasCode(error, "ENOENT"))
+        throw new SealfeedError(
+          "missing_file",
+          `${file} is missing; "sealfeed build" or "sealfeed sync" writes it again`,
+        );
       if (!isDamage(error) && !hasCode(error, "too_large")) throw error;
       throw refusal(job.paths, job.local, `is incomplete or damaged at ${path}`);
     }
@@ -54,10 +61,6 @@ async function checkFile({ paths, local, views }: Publication, path: string, che
   if (!listed) return;
   const version = role === "snapshot" ? snapshotVersion(local.key.keyId, listed) : "";
   if (!checksums.isUnchanged(file, version)) await checkLargePacket(file, listed, local.key.publicKey);
-}
-
-function missing(file: string): SealfeedError {
-  return new SealfeedError("missing_file", `${file} is missing; "sealfeed build" or "sealfeed sync" writes it again`);
 }
 
 function refusal(paths: FeedPaths, local: SignedRelease, found: string): SealfeedError {

@@ -10,12 +10,10 @@ import { covers, FILE_KINDS, type FileKind, findKind, listKinds } from "../../re
 import { type Reached, readCheckpoint } from "../../release/read/checkpoint.js";
 import { readHistory } from "../../release/read/state.js";
 import { withLeaves } from "../../release/read/stored-index.js";
-import { listTree } from "../../release/read/tree.js";
 import type { HostedViews } from "../../release/read/views.js";
 import { chunkPaths } from "../../release/write/chunk-files.js";
-import { isOwnFile } from "../../release/write/own-files.js";
+import { inGrace, isOwnFile, listTree } from "../../release/write/own-files.js";
 import { SNAPSHOT_PATHS } from "../../release/write/snapshot.js";
-import { inGrace } from "../../release/write/sweep.js";
 import type { SignedRelease } from "../../trust/presented.js";
 import type { ReleaseFacts } from "../../trust/signed-release.js";
 import type { Bucket, ListedObject } from "../s3/bucket.js";

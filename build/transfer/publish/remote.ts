@@ -8,7 +8,7 @@ import { readPacket } from "../../packet/verify.js";
 import type { Progress } from "../../progress.js";
 import { tryReading } from "../../release/read/stored-index.js";
 import { type CertifiedKey, readPublicKey } from "../../trust/certificate.js";
-import { checkAncestry } from "../../trust/history.js";
+import { findAncestry } from "../../trust/history.js";
 import type { SignedRelease } from "../../trust/presented.js";
 import { about, parseShape } from "../../trust/shape.js";
 import { describeRelease, type ReleaseFacts } from "../../trust/signed-release.js";
@@ -40,7 +40,9 @@ export function publishedAncestor(
     // Its signature is not checked. A publish may have died between a new key and its release, and our own signed list
     // of earlier digests is the better proof.
     const published = about(RELEASE_PATH, () => describeRelease(readPacket(release.bytes).manifest));
-    if (checkAncestry(published, local) === "unchecked") {
+    const ancestry = findAncestry(published, local);
+    if (ancestry instanceof SealfeedError) throw ancestry;
+    if (ancestry === "unchecked") {
       progress.warn(
         `ancestry is unchecked: release ${local.release.number} no longer lists the published release ${published.release.number}`,
       );

@@ -1,5 +1,5 @@
-import { type ApiErrorCode, SealfeedError } from "../../../build/errors.js";
-import { GATE_CODES, parseApiError } from "../../../build/transfer/api-error.js";
+import { type ApiErrorCode, GATE_CODES, SealfeedError } from "../../../build/errors.js";
+import { parseApiError } from "../../../build/transfer/api-error.js";
 
 /** A server's routes, for a browser's cookie in place of an API key. */
 export const ACCOUNT_API = "account/intel";

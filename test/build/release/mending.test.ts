@@ -45,22 +45,24 @@ beforeEach(async () => {
   publisher = await Publisher.of(CONTENT);
 });
 
+const readCve = (log, id) => JSON.parse(log.recordBytes(log.find("cve", id)));
+
 describe("a digit that changes in a chunk's plain copy", () => {
   it("is in no record or change that an open log gives, while the other records still are", async () => {
     const { log, close } = await openRelease(publisher.paths);
     const copy = firstCopyFile(publisher);
     writeFileSync(copy, changeDigit(readFileSync(copy)));
     const damaged = /cve CVE-2024-1009 is damaged; to mend it, run "sealfeed sync"/;
-    expect(() => log.record("cve", FLAW.id)).toThrow(damaged);
+    expect(() => readCve(log, FLAW.id)).toThrow(damaged);
     expect(() => changesReply(log, {})).toThrow(damaged);
-    expect(log.record("cve", "CVE-2024-1000").description).toBe("Flaw 0");
+    expect(readCve(log, "CVE-2024-1000").description).toBe("Flaw 0");
     close();
   });
 
   it("is mended when the log is next opened, though its size and time were kept", async () => {
     await alter(publisher, firstCopyFile, changeDigit);
     const { log, close } = await openRelease(publisher.paths);
-    expect(log.record("cve", FLAW.id).affected[0].versionRange).toBe("<7.4.3");
+    expect(readCve(log, FLAW.id).affected[0].versionRange).toBe("<7.4.3");
     close();
   });
 });

@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { replaceFile } from "../../../../build/disk/files.js";
-import { sweep } from "../../../../build/release/write/sweep.js";
+import { sweep } from "../../../../build/release/write/own-files.js";
 import { intercept } from "../../../support/built-ins.js";
 import { tempFolder } from "../../../support/folders.js";
 
