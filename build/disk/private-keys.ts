@@ -10,6 +10,7 @@ import { type CertifiedKey, readCertificate } from "../trust/certificate.js";
 import { about } from "../trust/shape.js";
 import { createFile, flushFolder, listFolder, readIfPresent, updateFile } from "./files.js";
 import { parseVersioned } from "./json-file.js";
+import { isFeedFolder, noFeed } from "./no-feed.js";
 import type { FeedPaths } from "./paths.js";
 import { Signer } from "./signer.js";
 
@@ -79,6 +80,7 @@ export function findSigningKey(paths: FeedPaths): SigningKey | undefined {
 export function currentSigningKey(paths: FeedPaths): SigningKey {
   const key = findSigningKey(paths);
   if (key) return key;
+  if (!isFeedFolder(paths)) throw noFeed(paths, "no_key");
   throw new SealfeedError(
     "no_key",
     `${paths.root} has no signing key; run "sealfeed init" there, or set ${KEY_VARIABLE}`,

@@ -17,6 +17,8 @@ export interface BuildFeedOptions {
   newLog?: boolean;
   /** Move the base, and make the snapshot, now. */
   compact?: boolean;
+  /** For the feed that `--fetch` keeps. */
+  onDemand?: boolean;
   progress?: Progress;
 }
 

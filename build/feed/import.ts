@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { removeFile } from "../disk/files.js";
 import { withLock } from "../disk/lock.js";
+import { noFeed } from "../disk/no-feed.js";
 import type { FeedPaths } from "../disk/paths.js";
 import { describeError, SealfeedError } from "../errors.js";
 import { type ImportOptions, type ImportResult, importSource } from "../sources/import.js";
@@ -17,6 +18,10 @@ import { listMissing } from "../trust/freshness.js";
 export interface ImportRequest extends Pick<ImportOptions, "addresses" | "allowShrink" | "full" | "now" | "progress"> {
   /** Without one, every enabled source is imported. */
   source: string | undefined;
+  /** These take the place of the same settings in feed.yaml. */
+  settings?: object;
+  /** How often a request is tried. */
+  attempts?: number;
 }
 
 /** A source that is only partly there has both an error and the counts of what was stored. */
@@ -37,14 +42,14 @@ export async function importSources(paths: FeedPaths, request: ImportRequest): P
       `${paths.settings} enables no source; set \`enabled: true\` for one, or name it`,
     );
   }
-  const client = new HttpClient({ progress: request.progress });
+  const client = new HttpClient({ progress: request.progress, attempts: request.attempts });
   const hosts = new Hosts(sleep);
   return withLock(paths, async () => {
     const outcomes: ImportOutcome[] = [];
     for (const source of sources) {
       const partials = join(paths.cache, "imports", source.name);
       const download = createDownloader(client, partials);
-      const settings = configured.get(source.name)?.settings;
+      const settings = Object.assign({}, configured.get(source.name)?.settings, request.settings);
       try {
         const result = await importSource(source, { ...request, paths, env: process.env, download, hosts, settings });
         if (!result.missing) removeFile(partials);
@@ -70,10 +75,5 @@ function checkFeedFolder(paths: FeedPaths): void {
       `${paths.root} is a mirror, which has no content; update it with \`sealfeed sync\``,
     );
   }
-  if (!existsSync(paths.content)) {
-    throw new SealfeedError(
-      "refused",
-      `${paths.root} is not a feed folder; run \`sealfeed init\`, or name one with -C`,
-    );
-  }
+  if (!existsSync(paths.content)) throw noFeed(paths, "refused");
 }

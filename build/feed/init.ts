@@ -26,11 +26,11 @@ sample: true
 const NOT_SAMPLE = ["feed.yaml", "imported"];
 
 /** Makes a feed folder, or completes one. It overwrites no record or key. */
-export function initFeed(folder: string, { sample = false, now = Date.now() } = {}): InitResult {
+export function initFeed(folder: string, { sample = false, onDemand = false, now = Date.now() } = {}): InitResult {
   const paths = feedPaths(folder);
   if (isMirror(paths)) throw new SealfeedError("refused", `${paths.root} is a mirror; make the feed in another folder`);
   const hadKeys = findSigningKey(paths) !== undefined;
-  createIfAbsent(paths.settings, settingsTemplate(basename(paths.root) || "sealfeed", sample));
+  createIfAbsent(paths.settings, settingsTemplate(basename(paths.root) || "sealfeed", sample, onDemand));
   createIfAbsent(join(paths.root, ".gitignore"), "/.sealfeed/\n/public/\n/content/imported/.staging/\n");
   const { pin } = ensureKeys(paths, now);
   if (sample) copySample(paths);
@@ -57,7 +57,7 @@ function copySample(paths: FeedPaths): void {
   }
 }
 
-function settingsTemplate(name: string, isSample: boolean): string {
+function settingsTemplate(name: string, isSample: boolean, onDemand: boolean): string {
   return `# This feed's settings. A line that is commented out shows a default or an example.
 format: ${SETTINGS_FORMAT}
 
@@ -68,8 +68,7 @@ ${isSample ? SAMPLE_SETTING : ""}
 # valid_days: ${DEFAULT_VALIDITY_DAYS}
 
 # With false, there is no file for each record, or no snapshot. That fits a small host, and only plain HTTP clients miss them.
-# details: true
-# snapshot: true
+${onDemand ? "details: false\nsnapshot: false" : "# details: true\n# snapshot: true"}
 
 # For plain HTTP clients of a static host, pages are signed in advance: this many of each list, and of those named here.
 # page_depth: ${DEFAULT_PAGE_DEPTH}

@@ -9,8 +9,9 @@ import type { Unchecked } from "../match/unchecked.js";
 import type { NameAliases } from "../records/aliases.js";
 import type { OpenRelease } from "../replies/answers.js";
 import { refuseStale } from "../trust/freshness.js";
+import type { Gap } from "./fetch.js";
 import { type MatchFiles, readLocalAliases, readSuppressions } from "./match-files.js";
-import { type FeedSource, withFeed } from "./open.js";
+import { type FeedSource, type FetchingSource, withFeedFor } from "./open.js";
 
 export interface MatchReport extends Matches, Pick<GroupedReport, "release"> {}
 
@@ -25,7 +26,7 @@ export interface MatchOptions extends MatchFiles, FeedSource {
   unattributed?: boolean | undefined;
 }
 
-interface GatedOptions extends MatchOptions {
+interface GatedOptions extends MatchOptions, FetchingSource {
   /** The levels of the gate that will judge the report. */
   failOn?: readonly string[] | undefined;
 }
@@ -50,22 +51,22 @@ export async function matchInGroups(
   options: GatedOptions,
 ): Promise<GroupedReport> {
   const { aliases, ask } = prepareMatch(inventory, options);
-  return withFeed({ ...options, aliases }, ask);
+  return withFeedFor({ inventory }, { ...options, aliases }, ask);
 }
 
 /** A match whose files have been read. It is asked of a release that was opened with its `aliases`. */
 export interface MatchQuestion {
   aliases: NameAliases;
-  ask(open: OpenRelease): Promise<GroupedReport>;
+  ask(open: OpenRelease, gaps?: Gap[]): Promise<GroupedReport>;
 }
 
 export function prepareMatch(inventory: readonly InventoryItem[], options: GatedOptions): MatchQuestion {
   const { folder = ".", from, since, quick = false, unattributed = true, failOn } = options;
   const suppressions = readSuppressions(options);
-  const aliases = readLocalAliases(options, from === undefined ? feedPaths(folder) : undefined);
+  const aliases = readLocalAliases(options, from === undefined && !options.fetch ? feedPaths(folder) : undefined);
   const isHosted = from !== undefined;
   if (quick && isHosted) options.progress?.note(QUICK_REVEALS);
-  const ask: MatchQuestion["ask"] = async (open) => {
+  const ask: MatchQuestion["ask"] = async (open, gaps = []) => {
     const now = Date.now();
     if (failOn && !options.allowStale) refuseStale(open, now);
     const isNew = since === undefined ? undefined : changedSince(open, since, now);
@@ -73,13 +74,31 @@ export function prepareMatch(inventory: readonly InventoryItem[], options: Gated
     const settings = { ...suppressions, isNew, now, withUnattributed: unattributed && !isHosted };
     const report = await finishAsync(matchRelease({ ...open, catalogue }, inventory, settings));
     const isUncounted = unattributed && isHosted && inventory.some(({ product, cpe }) => product || cpe);
+    const unfetched = judgeGaps(gaps, options);
+    const ofKev = failOn?.includes("kev") ? await checkKevData(open, report) : [];
     return {
       ...report,
-      unchecked: [...report.unchecked, ...(failOn?.includes("kev") ? await checkKevData(open, report) : [])],
-      warnings: [...report.warnings, ...(isUncounted ? [NO_UNATTRIBUTED] : [])],
+      unchecked: [...unfetched.unchecked, ...report.unchecked, ...ofKev],
+      warnings: [...unfetched.warnings, ...report.warnings, ...(isUncounted ? [NO_UNATTRIBUTED] : [])],
     };
   };
   return { aliases, ask };
+}
+
+/** What did not arrive is unchecked, if the answer rests on it. An older copy will do, but for a gate. */
+export function judgeGaps(gaps: Gap[], { failOn, allowStale }: Pick<GatedOptions, "failOn" | "allowStale">) {
+  const isUnchecked = ({ source, enriches, isHeld }: Gap): boolean =>
+    (!enriches || failOn?.includes(source) === true) && (!isHeld || (failOn !== undefined && !allowStale));
+  const toUnchecked = ({ enriches, isHeld, items, reason }: Gap): Unchecked => ({
+    code: enriches ? "no_gate_data" : "not_covered",
+    place: "--fetch",
+    count: Math.max(items, 1),
+    reason: isHeld ? `${reason}; --allow-stale accepts the older data` : reason,
+  });
+  return {
+    unchecked: gaps.filter(isUnchecked).map(toUnchecked),
+    warnings: gaps.filter((gap) => !isUnchecked(gap)).map(({ reason }) => reason),
+  };
 }
 
 /** A feed has such data from the `kev` source, or from its curator. */

@@ -5,6 +5,8 @@ import { storedRelease } from "../release/read/stored.js";
 import type { OpenRelease } from "../replies/answers.js";
 import { Feed } from "../replies/feed.js";
 import { retryIfSwept } from "../retry.js";
+import type { Gap } from "./fetch.js";
+import type { Question } from "./fetch-needs.js";
 import type { HostOptions } from "./hosted.js";
 import { ensureIndex, type IndexOptions } from "./migrate.js";
 
@@ -14,6 +16,12 @@ export interface FeedSource extends HostOptions {
   folder?: string | undefined;
   /** In its place, the base URL of a host, or a public/ folder. It needs `pin`. */
   from?: string | undefined;
+}
+
+/** The same, for a command that can do without a publisher. */
+export interface FetchingSource extends FeedSource {
+  /** In place of a folder or a host, import what the question needs into a feed in the cache. */
+  fetch?: boolean | undefined;
 }
 
 export type OpenOptions = FeedSource & IndexOptions & StoredOptions;
@@ -38,6 +46,17 @@ export async function withFeed<Result>(
 ): Promise<Result> {
   const feed = await openFeed(options);
   return feed.use(read).finally(() => feed.close());
+}
+
+/** `withFeed`, which with `fetch` first gets what the question needs. `gaps` is what did not arrive. */
+export async function withFeedFor<Result>(
+  question: Question,
+  options: OpenOptions & FetchingSource,
+  read: (open: OpenRelease, gaps: Gap[]) => Promise<Result>,
+): Promise<Result> {
+  if (!options.fetch) return withFeed(options, (open) => read(open, []));
+  const { folder, gaps } = await (await import("./fetch.js")).fetchFeed(question, options.progress);
+  return withFeed({ ...options, folder }, (open) => read(open, gaps));
 }
 
 function openFolder(options: OpenOptions): Promise<OpenRelease> {

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
+import { noFeed } from "../disk/no-feed.js";
 import type { FeedPaths } from "../disk/paths.js";
 import { findSigningKey } from "../disk/private-keys.js";
-import { SealfeedError } from "../errors.js";
 import { DAY_MS } from "../limits.js";
 import { isMirror, readMirrorState } from "../release/read/state.js";
 import { findStoredRelease, storedUpstream } from "../release/read/stored.js";
@@ -36,8 +36,7 @@ export interface Status {
 export function readStatus(paths: FeedPaths, now: number): Status {
   const [stored, key, mirror] = [findStoredRelease(paths), findSigningKey(paths), readMirrorState(paths)];
   const pin = mirror?.pin ?? upstreamPin(paths) ?? stored?.key.pin ?? key?.pin;
-  if (!pin)
-    throw new SealfeedError("no_release", `${paths.root} is no feed folder; run "sealfeed init", or name one with -C`);
+  if (!pin) throw noFeed(paths);
   const release = stored?.release;
 
   const role = isMirror(paths) ? "mirror" : "publisher";

@@ -9,6 +9,7 @@ import type { Incident } from "../records/schemas.js";
 import type { OpenRelease } from "../replies/answers.js";
 import { HttpClient } from "../transfer/http.js";
 import { incompleteSources, SAMPLE_WARNING, staleness } from "../trust/freshness.js";
+import type { ListName } from "../trust/release.js";
 import { type Change, sortByUrgency, type WatchedRelease } from "../watch/events.js";
 import { Findings, type WatchedFile } from "../watch/findings.js";
 import type { WatchSettings, Webhook } from "../watch/settings.js";
@@ -25,11 +26,11 @@ import {
 import { type Answers, type Outbox, WatchState } from "../watch/state.js";
 import { deliver, fingerprint } from "../watch/webhooks.js";
 import { followClaims, listClaimQueries } from "../watch/withdrawals.js";
-import { type MatchQuestion, prepareMatch } from "./match.js";
-import { type FeedSource, withFeed } from "./open.js";
+import { judgeGaps, type MatchQuestion, prepareMatch } from "./match.js";
+import { type FetchingSource, withFeedFor } from "./open.js";
 
 export interface WatchOptions {
-  source: FeedSource;
+  source: FetchingSource;
   statePath: string;
   /** Shows the report. The state moves only after it has returned. */
   show(report: WatchReport): Promise<void>;
@@ -132,7 +133,7 @@ function makeLockFolder(statePath: string): string {
 /** Asks everything as one question, so that all of it is asked again if a new release sweeps the one that is open. */
 async function askFeed(
   settings: WatchSettings,
-  source: FeedSource,
+  source: FetchingSource,
   lastRelease: WatchedRelease | undefined,
 ): Promise<Answered | Unanswered> {
   const { vex, ignore, aliases } = settings;
@@ -140,9 +141,10 @@ async function askFeed(
   // All inventories in one match, so that what is fetched does not even show how many there are.
   const items = files.flatMap((file) => file.items);
   const match = prepareMatch(items, { ...source, vex, ignore, aliases, unattributed: false });
+  const question = { inventory: items, lists: listWatchedLists(settings) };
   try {
     // A host that has stopped is just what the webhooks must hear of, so its release is opened before it is refused.
-    return await withFeed({ ...source, allowStale: true, aliases: match.aliases }, async (open) => {
+    return await withFeedFor(question, { ...source, allowStale: true, aliases: match.aliases }, async (open, gaps) => {
       const release = describeRelease(open);
       const stale = checkFreshness(open.release, open.generatedAt, Date.now());
       const refusal = source.from === undefined || source.allowStale ? undefined : staleness(open, Date.now());
@@ -152,13 +154,14 @@ async function askFeed(
       }
       const { findings, warnings, unchecked } = await matchFiles(files, match, open);
       const { claims, ...listed } = await searchLists(settings, open);
+      const unfetched = judgeGaps(gaps, {});
       return {
         release,
         findings,
         claims,
-        unchecked,
+        unchecked: [...unfetched.unchecked.map((gap) => `unchecked: ${describeUnchecked(gap)}`), ...unchecked],
         sightings: [...stale, ...listed.sightings],
-        warnings: [...incompleteSources(open.release), ...listed.warnings, ...warnings],
+        warnings: [...unfetched.warnings, ...incompleteSources(open.release), ...listed.warnings, ...warnings],
       };
     });
   } catch (failure) {
@@ -166,6 +169,11 @@ async function askFeed(
     if (hasCode(failure, "usage", "invalid_content")) throw failure;
     return { release: lastRelease ?? null, sightings: [sightOutage(failure, lastRelease?.feed)], failure };
   }
+}
+
+function listWatchedLists({ organisations, queries }: WatchSettings): ListName[] {
+  const searched = Object.values(queries).map((query) => query.in);
+  return organisations.length > 0 ? [...searched, "incidents", "breaches"] : searched;
 }
 
 function describeRelease({ release, generatedAt }: OpenRelease): WatchedRelease {

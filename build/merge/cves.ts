@@ -22,6 +22,8 @@ export interface CveExtras {
   gangs: string[];
   advisories: string[];
   fromAdvisories?: FromAdvisories;
+  /** An EPSS score alone makes its record. */
+  scoreSuffices?: boolean;
 }
 
 type CveFields = Omit<Partial<CuratedCve>, "gangs" | "advisories" | "sources" | "severity_from">;

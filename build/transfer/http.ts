@@ -40,6 +40,8 @@ export interface HttpOptions {
   env?: Environment;
   /** The longest silence, while connecting or in a reply, and the time over which speed is taken. Default: a minute. */
   timeoutMs?: number;
+  /** For requests that do not say. */
+  attempts?: number;
   sleep?(ms: number): Promise<void>;
   progress?: Progress;
 }
@@ -106,7 +108,7 @@ export class HttpClient {
     options: HttpRequest,
     read: (response: HttpResponse) => Promise<Result>,
   ): Promise<Result> {
-    const { attempts = MAX_ATTEMPTS, throttleStatuses = [], madeHeadway } = options;
+    const { attempts = this.options.attempts ?? MAX_ATTEMPTS, throttleStatuses = [], madeHeadway } = options;
     const attempt = async (failures: number): Promise<Result> => {
       const { response, raw } = await this.follow(url, options).catch((error) => {
         throw isTransient(error) ? error : transferFailure(url, error);

@@ -23,10 +23,10 @@ const memorySchema = z.object({
 });
 
 /** Pins lie apart from the leaves, so that clearing the system's caches does not forget them. */
-export function findReaderFolders(): { pins: string; leaves: string } {
+export function findReaderFolders(): { pins: string; leaves: string; feed: string } {
   const given = process.env.SEALFEED_CACHE;
   const { data, cache } = given ? { data: given, cache: given } : envPaths("sealfeed", { suffix: "" });
-  return { pins: join(data, "pins"), leaves: join(cache, "leaves") };
+  return { pins: join(data, "pins"), leaves: join(cache, "leaves"), feed: join(cache, "feed") };
 }
 
 /** Applies the rules of `sync` for epochs, rollbacks and forks, and then remembers the release. */

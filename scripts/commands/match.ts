@@ -6,7 +6,7 @@ import { describeUnchecked } from "../../build/match/unchecked.js";
 import { formatCount } from "../../build/progress.js";
 import { failsGate, parseThreshold } from "../terminal/match-gate.js";
 import { printAll, terminalProgress } from "../terminal/output.js";
-import { addSourceOptions, readSource } from "../terminal/source-options.js";
+import { addFetchingOptions, readSource } from "../terminal/source-options.js";
 
 const EXIT_FINDINGS = 3;
 const MAX_UNCHECKED_WARNINGS = 10;
@@ -41,6 +41,7 @@ const EXAMPLES = `
 A sheet (CSV or .xlsx) needs a header row with vendor, product and version, or with purl or cpe; name is optional.
 
 Examples:
+  sealfeed match . --fetch
   sealfeed match inventory.csv
   sealfeed match bom.json --fail-on critical,kev --ignore accepted.yaml
   sealfeed match inventory.csv --format html > plan.html
@@ -103,7 +104,7 @@ export function register(program: Command): void {
       onlyPath,
     )
     .option("--aliases <file>", "local names for vendors and products, as in content/aliases.yaml", onlyPath);
-  addSourceOptions(command)
+  addFetchingOptions(command)
     .option("--quick", "with --from, fetch only what is needed, which shows the host roughly what you run")
     .addHelpText("after", EXAMPLES)
     .action(run);

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { SealfeedError } from "../../build/errors.js";
-import { note, printAll } from "../terminal/output.js";
-import { addSourceOptions, readSource } from "../terminal/source-options.js";
+import { note, printAll, terminalProgress } from "../terminal/output.js";
+import { addFetchingOptions, readSource } from "../terminal/source-options.js";
 
 interface Options {
   state?: string;
@@ -27,7 +27,7 @@ export function register(program: Command): void {
     .argument("[file]", "what to watch", "watch.yaml")
     .option("--state <file>", "where to remember what has been told (default: watch.state.json, beside watch.yaml)")
     .option("--json", "print {release, events}");
-  addSourceOptions(command).addHelpText("after", EXAMPLES).action(run);
+  addFetchingOptions(command).addHelpText("after", EXAMPLES).action(run);
 }
 
 async function run(file: string, { state, json }: Options, command: Command): Promise<void> {
@@ -37,8 +37,9 @@ async function run(file: string, { state, json }: Options, command: Command): Pr
 
   const settings = readWatchSettings(file, process.env);
   const statePath = state ?? `${file.replace(/\.ya?ml$/i, "")}.state.json`;
+  const source = readSource(command);
   await watch(settings, {
-    source: readSource(command),
+    source: source.fetch ? { ...source, progress: terminalProgress() } : source,
     statePath,
     async show(report) {
       const start = [...formatStart(report, settings, statePath)];

@@ -4,6 +4,8 @@ import { cleanLine, cleanText } from "../../build/records/text.js";
 // Results go to standard output; progress and notes to standard error. Text is cleaned on the way out, because it may
 // come from a record or a remote host and hold terminal escapes.
 
+/** Work that ends sooner shows no progress. */
+const FIRST_STEP_MS = 1000;
 const QUIET_STEP_MS = 5000;
 const REDRAW_MS = 100;
 let lineIsDrawn = false;
@@ -48,12 +50,12 @@ export function note(text: string): void {
 
 /** One line that is redrawn on a terminal, and an occasional line in a log. */
 export function terminalProgress(): Progress {
-  let shownAt = process.stderr.isTTY ? 0 : performance.now() - QUIET_STEP_MS + 1000;
+  let dueAt = performance.now() + FIRST_STEP_MS;
   return {
     step(label, done, total) {
       const now = performance.now();
-      if (now - shownAt < (process.stderr.isTTY ? REDRAW_MS : QUIET_STEP_MS)) return;
-      shownAt = now;
+      if (now < dueAt) return;
+      dueAt = now + (process.stderr.isTTY ? REDRAW_MS : QUIET_STEP_MS);
       const counts = [done, total].flatMap((count) => (count === undefined ? [] : formatCount(count)));
       const line = cleanLine(`${label} ${counts.join(" of ")}`);
       if (!process.stderr.isTTY) return note(line);

@@ -1,6 +1,5 @@
-import { existsSync } from "node:fs";
 import { type Command, Option } from "commander";
-import { SealfeedError } from "../../build/errors.js";
+import { isFeedFolder, noFeed } from "../../build/disk/no-feed.js";
 import { openStore } from "../accounts/store/open.js";
 import type { Store } from "../accounts/store/store.js";
 import { findFeed, wholeNumber } from "./options.js";
@@ -24,10 +23,7 @@ export async function withStore<T>(command: Command, work: (store: Store) => Pro
   const paths = findFeed(command);
   const url = command.opts<{ store?: string }>().store;
   // A key made in the wrong folder would look fine and open nothing.
-  if (!url && ![paths.private, paths.content, paths.public].some((path) => existsSync(path))) {
-    const advice = "run this in one, name one with -C, or make one with `sealfeed init`";
-    throw new SealfeedError("refused", `${paths.root} is not a feed folder; ${advice}`);
-  }
+  if (!url && !isFeedFolder(paths)) throw noFeed(paths, "refused");
   const store = await openStore(paths, url);
   try {
     return await work(store);

@@ -96,8 +96,8 @@ describe("the command line", () => {
     [["verify", "--pin", "abc"], 2, /is not a pin/],
     [["verify", "--content", "nowhere"], 1, /nowhere is no folder; give --content/],
     [["bild"], 2, /Did you mean build/],
-    [["build"], 1, /no signing key; run "sealfeed init"/],
-    [["status"], 1, /is no feed folder/],
+    [["build"], 1, /is not a feed folder/],
+    [["status"], 1, /is not a feed folder/],
     [["sync", "nowhere.drop", "--pin", `sha256:${"0".repeat(64)}`], 1, /nowhere.drop is no folder or file/],
   ])("answers %j in an empty folder with status %i and advice", async (args, status, advice) => {
     const folder = tempFolder();

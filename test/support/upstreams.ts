@@ -1,12 +1,12 @@
 import { hash } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { basename } from "node:path";
+import { basename, join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
 import glob from "fast-glob";
 import { list } from "tar";
 import { SOURCES } from "../../build/sources/registry.js";
 import { makeTar, makeZip } from "./archives.js";
-import { realData } from "./folders.js";
+import { realData, tempFolder } from "./folders.js";
 import { mockServer } from "./mock-server.js";
 
 // Every default source's upstream, as mocks on loopback that serve a share of the real files.
@@ -18,6 +18,8 @@ export const KEV_COPY = `${RAW}/cisagov/kev-data/develop/known_exploited_vulnera
 export const CVE_ARCHIVE = "github.com/CVEProject/cvelistV5/archive/refs/heads/main.tar.gz";
 export const CSAF_ARCHIVE = "github.com/cisagov/CSAF/archive/refs/heads/develop.tar.gz";
 export const OSV = "storage.googleapis.com/osv-vulnerabilities";
+export const KEV = "www.cisa.gov/sites/default/files/feeds/known_exploited_vulnerabilities.json";
+export const EPSS = "epss.empiricalsecurity.com/epss_scores-current.csv.gz";
 const OT_FEED = `${CISA_DOCUMENTS}/csaf_files/OT/white/cisa-csaf-ot-feed-tlp-white.json`;
 const RANSOMWATCH_ENDED = "2025-06-17";
 
@@ -26,7 +28,7 @@ const readPacked = (path) => JSON.parse(gunzipSync(read(path)));
 const dayOfPost = ({ discovered }) => discovered.slice(0, 10);
 
 /** The first JSON files of a real archive, by path. */
-function unpack(path, count) {
+export function unpack(path, count = Number.POSITIVE_INFINITY) {
   const files = {};
   const onReadEntry = (entry) => {
     if (!entry.path.endsWith(".json") || Object.keys(files).length >= count) return;
@@ -111,11 +113,9 @@ export function upstreamFiles(year) {
       { ...readPacked("cve5/delta/deltaLog.json.gz")[0], new: [], updated: [] },
     ]),
     ...nvdFeeds(year),
-    "www.cisa.gov/sites/default/files/feeds/known_exploited_vulnerabilities.json": kev,
+    [KEV]: kev,
     [KEV_COPY]: kev,
-    "epss.empiricalsecurity.com/epss_scores-current.csv.gz": gzipSync(
-      scores.filter((_, index) => index < 2 || index % 30 === 0).join("\n"),
-    ),
+    [EPSS]: gzipSync(scores.filter((_, index) => index < 2 || index % 30 === 0).join("\n")),
     "gitlab.com/exploit-database/exploitdb/-/raw/main/files_exploits.csv": read("exploits/excerpts/files_exploits.csv"),
     [`${RAW}/rapid7/metasploit-framework/master/db/modules_metadata_base.json`]: read(
       "exploits/excerpts/modules_metadata_base.json",
@@ -175,4 +175,16 @@ function serve({ headers }, res, bytes) {
   const from = Number(/\d+/.exec(headers.range)[0]);
   const range = `bytes ${from}-${bytes.length - 1}/${bytes.length}`;
   res.writeHead(206, { etag, "content-range": range }).end(bytes.subarray(from));
+}
+
+/**
+ * A cache in which `--fetch` finds only mocks. Gives the variables for a command, the cached feed's folder, and what
+ * has been asked. Should an address be left that is not a mock's, it ends at a proxy that refuses it.
+ */
+export async function mockFetching(files, fault = undefined) {
+  const { sources, asked } = await mockUpstreams(files, fault);
+  const cache = tempFolder({ "feed/content/feed.yaml": { sources } });
+  const { url } = await mockServer({});
+  const env = { SEALFEED_CACHE: cache, https_proxy: url, no_proxy: "127.0.0.1" };
+  return { env, feed: join(cache, "feed"), takeAsked: () => asked.splice(0).map(({ address }) => address) };
 }

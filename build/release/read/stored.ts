@@ -1,5 +1,7 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { readIfPresent } from "../../disk/files.js";
+import { noFeed } from "../../disk/no-feed.js";
 import {
   type FeedPaths,
   PUBLIC_KEY_PATH,
@@ -33,6 +35,8 @@ export function findStoredRelease(paths: FeedPaths): SignedRelease | undefined {
 export function storedRelease(paths: FeedPaths): SignedRelease {
   const stored = findStoredRelease(paths);
   if (stored) return stored;
+  // Many a project has a public/ or a content/ of its own.
+  if (![paths.private, paths.settings].some((path) => existsSync(path))) throw noFeed(paths);
   throw new SealfeedError(
     "no_release",
     `${paths.public} holds no release yet; run "sealfeed build", or "sealfeed sync" for a mirror`,

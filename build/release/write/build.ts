@@ -29,6 +29,8 @@ export interface BuildOptions extends AppendOptions {
   newLog?: boolean;
   /** Where to fetch the last release from, first. */
   previous?: Origin;
+  /** The feed that `--fetch` keeps. It has no details or snapshot, and feed.yaml does not choose its ecosystems. */
+  onDemand?: boolean;
 }
 
 export interface BuildResult {
@@ -43,7 +45,7 @@ export interface BuildResult {
 
 /** Makes the next release: a function of the content, the previous release, the time and the key. */
 export async function buildRelease(paths: FeedPaths, options: BuildOptions): Promise<BuildResult> {
-  const settings = readPublisherSettings(paths);
+  const settings = { ...readPublisherSettings(paths), ...(options.onDemand && { details: false, snapshot: false }) };
   const key = currentSigningKey(paths);
   refuseForeignFolder(paths.public);
   return withLock(paths, () => {
@@ -70,9 +72,16 @@ function readPublisherSettings(paths: FeedPaths): Settings {
   );
 }
 
+interface Job extends BuildOptions {
+  paths: FeedPaths;
+  settings: Settings;
+  key: SigningKey | undefined;
+  checksums?: Checksums;
+}
+
 /** Opens the release to build on, and compares the content with it. Without `checksums`, nothing is written. */
 async function withDraft<Result>(
-  job: BuildOptions & { paths: FeedPaths; settings: Settings; key: SigningKey | undefined; checksums?: Checksums },
+  job: Job,
   use: (before: Predecessor, draft: Draft, tally: ChangeTally) => Promise<Result>,
 ): Promise<Result> {
   const { paths, settings, key, checksums, previous, progress = silent } = job;
@@ -83,13 +92,9 @@ async function withDraft<Result>(
     const fetched =
       previous && (await fetchPrevious(paths, previous, { key: key ?? currentSigningKey(paths), spool, progress }));
     before = await openPredecessor(paths, settings, key, { ...job, fetched, progress });
-    const merging = { spool: checksums && spool, cacheFolder: paths.cache, progress };
-    const { content, changes } = await findChanges(paths, before.log, merging);
-    for (const note of content.notes) progress.note(note);
-    for (const warning of content.warnings) progress.warn(warning);
+    const { changes, fields } = await compareContent(job, before, checksums && spool);
     const tally = tallyChanges(before.log, changes);
     if (!job.allowShrink) refuseShrink(tally);
-    const fields = describeContent(paths, settings, content);
     for (const warning of sourceWarnings(fields, job.at)) progress.warn(`${warning}; run "sealfeed import"`);
     return await use(before, { changes, counts: countRecords(tally), fields: { ...fields, pages } }, tally);
   } finally {
@@ -98,8 +103,18 @@ async function withDraft<Result>(
   }
 }
 
-function describeContent(paths: FeedPaths, settings: Settings, content: MergedContent): Omit<Draft["fields"], "pages"> {
-  const frozen = listFrozen(paths);
+/** The merged records do not outlive this, which frees their memory for the index. */
+async function compareContent(job: Job, { log }: Predecessor, spool: Spool | undefined) {
+  const { paths, onDemand, progress = silent } = job;
+  const options = { spool, cacheFolder: paths.cache, scoresAdvised: onDemand, progress };
+  const { content, changes } = await findChanges(paths, log, options);
+  for (const note of content.notes) progress.note(note);
+  for (const warning of content.warnings) progress.warn(warning);
+  return { changes, fields: describeContent(job, content) };
+}
+
+function describeContent({ paths, settings, onDemand }: Job, content: MergedContent): Omit<Draft["fields"], "pages"> {
+  const frozen = onDemand ? [] : listFrozen(paths);
   return {
     aliases: content.aliases,
     curated: content.curatedDigest,

@@ -28,6 +28,8 @@ export interface DifferenceOptions {
   /** Takes the bytes of changed records. Without one the changes are only counted, and nothing is written. */
   spool?: Spool;
   cacheFolder?: string;
+  /** Give a record to each CVE that only advisories and EPSS know, so that its findings have the score. */
+  scoresAdvised?: boolean;
   progress: Progress;
 }
 
@@ -45,6 +47,9 @@ export async function findChanges(
   }
   options.progress.step("Reading content");
   const content = loadContent(paths);
+  if (options.scoresAdvised) {
+    for (const extras of content.cveExtras.values()) extras.scoreSuffices = extras.advisories.length > 0;
+  }
   const difference = new Difference(log, options.spool);
   await compareVulnerabilities(listVulnerabilityShards(paths.imported, content.cveExtras), difference, options);
   for (const type of RECORD_TYPES) {

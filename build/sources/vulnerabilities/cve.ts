@@ -159,9 +159,14 @@ function changedSince(log: DeltaLog, time: string | undefined): string[] | null 
   return sortedSet(runs.flatMap((entry) => [...entry.new, ...entry.updated].map(({ cveId }) => cveId)));
 }
 
-async function* pullRecord(id: string, folder: string, run: Run): AsyncGenerator<CveLine> {
+/** The address of one record, below `records_url`. */
+export function locateRecord(id: string, folder: string): string {
   const [, year, number] = id.split("-");
-  const address = `${folder}/${year}/${Math.floor(Number(number) / 1000)}xxx/${id}.json`;
+  return `${folder.replace(/\/+$/, "")}/${year}/${Math.floor(Number(number) / 1000)}xxx/${id}.json`;
+}
+
+async function* pullRecord(id: string, folder: string, run: Run): AsyncGenerator<CveLine> {
+  const address = locateRecord(id, folder);
   for await (const file of run.fetch(address, { optional: true })) return yield* await readFile(file, run);
   run.skip(id, "the delta log names it, but it is not there");
 }
