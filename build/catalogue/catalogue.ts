@@ -10,8 +10,10 @@ import { type AskedName, NameReader } from "../records/name-question.js";
 import type { Hints } from "../records/rows.js";
 import type { Bitset } from "./bitset.js";
 import { Collection } from "./collection.js";
-import { Entries } from "./entries.js";
+import { MatchNames } from "./match-names.js";
+import { MatchTable } from "./match-table.js";
 import { askedKey, NameSearch } from "./name-search.js";
+import { NameTables } from "./name-tables.js";
 import { ProductCounts } from "./product-counts.js";
 import { evaluate } from "./query/evaluate.js";
 import { withOrganisations } from "./query/organisations.js";
@@ -25,7 +27,10 @@ export class Catalogue {
   readonly collections: Record<CollectionType, Collection>;
   readonly names: NameSearch;
   readonly related: RelatedNames;
-  readonly entries: Entries;
+  /** All that `match` reads, so that a host's reader need fetch no more. */
+  readonly matchTable: MatchTable;
+  readonly matchNames: NameSearch<MatchNames>;
+  readonly matchRelated: RelatedNames;
   readonly coverage: Coverage;
   /** The slug for any name of a gang, whether or not the feed has that gang. */
   readonly gangSlug: (name: string) => string;
@@ -49,10 +54,12 @@ export class Catalogue {
       gang: open("gang"),
       product: open("product"),
     };
-    const { base, recent, small } = index;
-    this.names = new NameSearch([base.table("names"), recent.table("names")], new NameReader(aliases));
-    this.related = new RelatedNames([base.table("near"), recent.table("near")], this.names);
-    this.entries = new Entries(index);
+    const { recent, small } = index;
+    this.names = new NameSearch(new NameTables(index), new NameReader(aliases));
+    this.related = new RelatedNames(this.names);
+    this.matchTable = new MatchTable(index);
+    this.matchNames = new NameSearch(new MatchNames(this.matchTable), this.names.reader);
+    this.matchRelated = new RelatedNames(this.matchNames);
     this.coverage = new Map(Object.entries(recent.root.coverage));
     this.gangSlug = gangResolver([...small.root.gangs, ...aliases.gangs]);
     this.correctGang = gangCorrector([...small.root.gangs, ...aliases.gangs]);
@@ -71,8 +78,8 @@ export class Catalogue {
     return listed ? set.keep(listed) : set.removeAll(collection.tombstones);
   }
 
-  withName(type: CollectionType, asked: AskedName, options?: { byAdvisory: boolean }): Work<Bitset> {
-    return this.collections[type].withName(askedKey(asked), () => this.names.read(asked), options);
+  withName(type: CollectionType, asked: AskedName): Work<Bitset> {
+    return this.collections[type].withName(askedKey(asked), () => this.names.read(asked));
   }
 
   /** The records of each product that `names.findProducts` gives. */

@@ -2,7 +2,7 @@ import { type Column, type Facet, facetKey, idKey, readCveColumns } from "../ind
 import { type CollectionType, docIdKey, exactly, type KeyRange, parseDocIdKey } from "../index/format.js";
 import type { Item, Leaf } from "../index/leaf.js";
 import type { Memo } from "../index/memo.js";
-import { isOfAdvisory, keyAnswers, listRanges } from "../index/name-keys.js";
+import { keyAnswers, listRanges } from "../index/name-keys.js";
 import { decodeDocIds, fromDifferences } from "../index/numbers.js";
 import type { IndexReader } from "../index/reader.js";
 import { readRowJson } from "../index/row.js";
@@ -88,8 +88,8 @@ export class Collection {
   }
 
   /** The records with an entry that answers any of the readings. `key` stands for them in the cache. */
-  withName(key: string, read: () => NameReading[], { byAdvisory = true } = {}): Work<Bitset> {
-    return this.recall(`name ${byAdvisory} ${key}`, () => this.findNamed(read(), byAdvisory));
+  withName(key: string, read: () => NameReading[]): Work<Bitset> {
+    return this.recall(`name ${key}`, () => this.findNamed(read()));
   }
 
   /** The posting lists of `sets` in some ranges. A key may have one in each segment, and they hold tombstones too. */
@@ -168,9 +168,9 @@ export class Collection {
     return Bitset.full(this.size).removeAll(this.tombstones).removeAll(excluded);
   }
 
-  private *findNamed(readings: readonly NameReading[], byAdvisory: boolean): Work<Bitset> {
+  private *findNamed(readings: readonly NameReading[]): Work<Bitset> {
     const items = (yield* together(this.tables("named").map((table) => scanNames(table, readings)))).flat();
-    return this.toSet(items.filter(({ key }) => byAdvisory || !isOfAdvisory(key)).map(toPostingList));
+    return this.toSet(items.map(toPostingList));
   }
 
   private toSet(lists: readonly PostingList[]): Bitset {
@@ -203,8 +203,6 @@ function toPostingList({ key, value }: Item): PostingList {
 
 /** The items of a table that is filed by name, under the keys that answer any of the readings. */
 export function* scanNames(table: Table<Leaf>, readings: readonly NameReading[]): Work<Item[]> {
-  // Readings repeat each other's products under other vendors.
-  const ranges = new Map(readings.flatMap(listRanges).map((range) => [range.join(), range]));
-  const items = yield* scan(table, [...ranges.values()]);
+  const items = yield* scan(table, listRanges(readings));
   return items.filter(({ key }) => readings.some((reading) => keyAnswers(key, reading)));
 }

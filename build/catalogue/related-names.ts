@@ -1,20 +1,17 @@
-import { exactly, type KeyRange, startingWith } from "../index/format.js";
 import { Memo } from "../index/memo.js";
 import {
   listWordTails,
   MAX_NEAR_KEY_CHARACTERS,
   type NearField,
-  nearKey,
   ownKey,
   type Product,
   vendorPart,
 } from "../index/name-keys.js";
-import { scan } from "../index/table.js";
 import { given, together, type Work } from "../index/work.js";
 import { MIB } from "../limits.js";
 import { type AskedName, listWordings, productPattern, vendorPattern } from "../records/name-question.js";
 import { allowedSlips, findLikeness, isRelated, MIN_OVERLAP } from "./likeness.js";
-import { askedKey, type NameSearch, type NameTables, readProducts } from "./name-search.js";
+import { askedKey, type NameSearch, type NearName } from "./name-search.js";
 import { ProductList } from "./product-list.js";
 
 const MOST = { product: 10, vendor: 5 };
@@ -27,10 +24,7 @@ const NONE = new ProductList([]);
 export class RelatedNames {
   private readonly known = new Memo<Product[]>(4 * MIB, ({ length }) => PRODUCT_BYTES * length);
 
-  constructor(
-    private readonly near: NameTables,
-    private readonly names: NameSearch,
-  ) {}
+  constructor(private readonly names: NameSearch) {}
 
   /** The list may be shared. */
   find(asked: AskedName): Work<Product[]> {
@@ -80,18 +74,16 @@ export class RelatedNames {
 
   private *findPaired(matched: ProductList): Work<Product[]> {
     const commonest = matched.take(MOST.product).map(([canonical]) => canonical);
-    return yield* this.names.findByKeys(yield* this.names.findPaired(commonest));
+    return yield* this.names.findByKeys(yield* this.names.source.findPaired(commonest));
   }
 
   /** The names that may hold this one, be held in it, or be one slip from it. */
   private *scanNear(field: NearField, asked: string): Work<ProductList> {
     const key = findKey(field, asked);
     if (key.length < MIN_OVERLAP) return NONE;
-    const held = listWordTails(asked).flatMap((tail) =>
-      listStarts(tail).map((start) => exactly(nearKey(field, "start", start))),
-    );
-    const ranges = [startingWith(nearKey(field, "word", key)), ...listSlipRanges(field, key), ...held];
-    return new ProductList(yield* readProducts(this.near, (table) => scan(table, ranges)));
+    const near = describeSlips(field, key);
+    const whole = [...near.whole, ...listWordTails(asked).flatMap(listStarts)];
+    return new ProductList(yield* this.names.source.findNear({ ...near, whole }));
   }
 }
 
@@ -105,15 +97,11 @@ function listStarts(key: string): string[] {
 }
 
 /** A slip leaves one half of a key whole, unless it swaps the two letters in the middle. */
-function listSlipRanges(field: NearField, key: string): KeyRange[] {
-  if (allowedSlips(key) === 0) return [startingWith(nearKey(field, "start", key))];
+function describeSlips(field: NearField, key: string): NearName {
+  if (allowedSlips(key) === 0) return { field, key, start: key, end: undefined, whole: [] };
   const half = Math.floor(key.length / 2);
   const swapped = key.slice(0, half - 1) + key.charAt(half) + key.charAt(half - 1) + key.slice(half + 1);
-  return [
-    startingWith(nearKey(field, "start", key.slice(0, half))),
-    startingWith(nearKey(field, "end", key.slice(half))),
-    exactly(nearKey(field, "start", swapped)),
-  ];
+  return { field, key, start: key.slice(0, half), end: key.slice(half), whole: [swapped] };
 }
 
 function except(products: ProductList, matched: ProductList, most: number): Product[] {

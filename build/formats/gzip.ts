@@ -31,8 +31,8 @@ const HEADER = Buffer.from([0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 255]);
 const LAST_BLOCK = Buffer.from([3, 0]);
 const LEVEL = 3;
 
-export function gzipWhole(bytes: Uint8Array): Uint8Array {
-  const packed = gzipSync(bytes, { level: LEVEL });
+export function gzipWhole(bytes: Uint8Array, level = LEVEL): Uint8Array {
+  const packed = gzipSync(bytes, { level });
   packed.set(HEADER);
   return packed;
 }

@@ -26,7 +26,7 @@ export const LEAF_BYTES = {
   named: 16 * KIB,
   names: 64 * KIB,
   near: 64 * KIB,
-  entries: 128 * KIB,
+  match: 192 * KIB,
   spellings: 512 * KIB,
   links: 512 * KIB,
 };
@@ -96,8 +96,6 @@ export const recentRootSchema = segmentRootSchema.extend({
 });
 export type RecentRoot = z.infer<typeof recentRootSchema>;
 
-/** In the recent segment's `entries`: the `seq` of each record whose lines in the base no longer count, as differences. */
-export const ENTRY_TOMBSTONES_KEY = "tombstones";
 /** As a product's count in the recent segment's `names` or `near`: the base's line for it no longer counts. */
 export const TOMBSTONE_COUNT = -1;
 

@@ -31,21 +31,40 @@ export const MAX_NEAR_KEY_CHARACTERS = 32;
 
 const findVendorKeys = remembering(vendorKeys);
 
-const findKeys = remembering((spelling): NameKeys => {
-  const [vendor = "", product = ""] = spelling.split(TEXT_BREAK);
+interface Name {
+  vendor: string | null;
+  product: string | null;
+}
+
+/** Memoises a function of a vendor and a product. */
+function rememberingName<Answer>(compute: (vendor: string, product: string) => Answer): (name: Name) => Answer {
+  const find = remembering((spelling) => {
+    const [vendor = "", product = ""] = spelling.split(TEXT_BREAK);
+    return compute(vendor, product);
+  });
+  return ({ vendor, product }) => find((vendor ?? "") + TEXT_BREAK + (product ?? ""));
+}
+
+export const findCanonicalKey = rememberingName((vendor, product) => {
   const own = findVendorKeys(vendor);
-  // Where the vendor is missing, the product's first word stands in for it: "Cisco IOS" is Cisco's.
-  const standIn = vendor === "" && product.includes(" ") ? nameKey(product.slice(0, product.indexOf(" "))) : "";
-  return {
-    canonical: (own[0] ?? "") + VENDOR_JOINT + productKey(vendor, product, own),
-    vendors: own.length > 0 ? own : [...new Set([NO_VENDOR, standIn])],
-    products: productKeys(own, product),
-  };
+  return (own[0] ?? "") + VENDOR_JOINT + productKey(vendor, product, own);
 });
 
-export function findNameKeys({ vendor, product }: { vendor: string | null; product: string | null }): NameKeys {
-  return findKeys((vendor ?? "") + TEXT_BREAK + (product ?? ""));
+/** Where the vendor is missing, the product's first word stands in for it: "Cisco IOS" is Cisco's. */
+export function listVendorKeys({ vendor, product }: Name): string[] {
+  const own = findVendorKeys(vendor ?? "");
+  if (own.length > 0) return own;
+  const standIn = !vendor && product?.includes(" ") ? nameKey(product.slice(0, product.indexOf(" "))) : "";
+  return [...new Set([NO_VENDOR, standIn])];
 }
+
+export const findNameKeys = rememberingName(
+  (vendor, product): NameKeys => ({
+    canonical: findCanonicalKey({ vendor, product }),
+    vendors: listVendorKeys({ vendor, product }),
+    products: productKeys(findVendorKeys(vendor), product),
+  }),
+);
 
 /** The keys under which a spelling is filed. A product's key lists its vendor's, so one scan answers for both. */
 export function listFilingKeys({ vendors, products }: NameKeys): string[] {
@@ -56,13 +75,16 @@ export function listFilingKeys({ vendors, products }: NameKeys): string[] {
 }
 
 export const isVendorKey = (key: string): boolean => key.startsWith("vendor:");
-export const isOfAdvisory = (key: string): boolean => key.endsWith(KEY_JOINT + OF_ADVISORY);
-/** In the base's `names`: the products that sources take for this one. */
+/** In the base: the products that sources take for this one. */
 export const pairedKey = (canonical: string): string => `paired:${canonical}`;
 export const packageFilingKey = (packageKey: string): string => `package:${encodeURI(packageKey.toWellFormed())}`;
 
-/** Where to look for a reading. Not every key there answers it: see `keyAnswers`. */
-export function listRanges({ vendors, products }: NameReading): KeyRange[] {
+/** Where to look for some readings, which may repeat each other. Not every key there answers: see `keyAnswers`. */
+export function listRanges(readings: readonly NameReading[]): KeyRange[] {
+  return [...new Map(readings.flatMap(listOwnRanges).map((range) => [range.join(), range])).values()];
+}
+
+function listOwnRanges({ vendors, products }: NameReading): KeyRange[] {
   if (products === null)
     return (vendors ?? []).map(({ key, prefix }) => (prefix ? startingWith : exactly)(`vendor:${key}`));
   return products.map(({ key, prefix }) => startingWith(`product:${key}${prefix ? "" : KEY_JOINT}`));

@@ -31,6 +31,7 @@ export const rootFile = (digest: string): FileRef => ({ digest, size: MAX_ROOT_B
 
 /** The tables under one root, read lazily from a disk or a host. */
 export class Segment<Root extends SegmentRoot = SegmentRoot> {
+  private readonly read: (file: FileRef) => ReturnType<ReadFile>;
   private readonly readDirectory: Read<Child[]>;
   private readonly readLeaf: Read<Leaf>;
   private readonly readColumn: Read<ColumnLeaf>;
@@ -53,6 +54,7 @@ export class Segment<Root extends SegmentRoot = SegmentRoot> {
     cache: FileCache,
   ) {
     const read = (file: FileRef) => readFile(file, digest);
+    this.read = read;
     this.readDirectory = cached(cache.directories, read, (bytes) => JSON.parse(toText(bytes)));
     this.readLeaf = cached(cache.leaves, read, (bytes) => new Leaf(bytes));
     this.readColumn = cached(cache.columns, read, decodeColumnLeaf);
@@ -65,6 +67,15 @@ export class Segment<Root extends SegmentRoot = SegmentRoot> {
 
   column(name: string): Table<ColumnLeaf> {
     return new Table(this.root.tables[name] ?? NO_TABLE, this.readDirectory, this.readColumn);
+  }
+
+  /** A table with leaves of its own kind, of which up to `budget` unpacked bytes stay decoded. */
+  pages<Page extends {}>(name: string, decode: (bytes: Uint8Array) => Page, budget: number): Table<Page> {
+    const memo = new Memo<{ page: Page; size: number }>(budget, ({ size }) => size);
+    const read = cached(memo, this.read, (bytes) => ({ page: decode(bytes), size: bytes.length }));
+    return new Table(this.root.tables[name] ?? NO_TABLE, this.readDirectory, function* (file) {
+      return (yield* read(file)).page;
+    });
   }
 
   /** The directory pages and leaves of some tables, or of all. */

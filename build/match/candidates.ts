@@ -1,8 +1,11 @@
 import type { Catalogue } from "../catalogue/catalogue.js";
+import type { Spelling, StatementUse } from "../catalogue/match-table.js";
 import { groupBy } from "../group.js";
 import { exactly } from "../index/format.js";
-import { findNameKeys, nameAnswers } from "../index/name-keys.js";
-import { given, together, type Work } from "../index/work.js";
+import { isAdvisoryRef, type RecordRef, toRecordNumber } from "../index/match-pages.js";
+import { findNameKeys, nameAnswers, packageFilingKey } from "../index/name-keys.js";
+import { together, type Work } from "../index/work.js";
+import { MALWARE_PREFIX } from "../records/ids.js";
 import type { NameReader, NameReading } from "../records/name-question.js";
 import { artifactKey, packageKey } from "../records/packages.js";
 import { remembering } from "../records/remember.js";
@@ -10,12 +13,18 @@ import type { Affected } from "../records/schemas.js";
 import { inOwnOrder } from "../records/versions/own-order.js";
 import { applyConvention, NO_CONVENTION } from "./conventions/convention.js";
 import { findConvention } from "./conventions/table.js";
-import { flawKey, productEntriesKey } from "./entries.js";
-import { type RecordSummary, readEntries, readSummary, type StoredLine } from "./entry-lines.js";
-import { joinFacts } from "./finding.js";
+import {
+  type RecordSummary,
+  readStatement,
+  readSummary,
+  type Statement,
+  type StoredStatement,
+  type StoredSummary,
+} from "./entry-lines.js";
+import { joinFacts, listIds } from "./finding.js";
 import type { Candidate, Flaw, MatchedBy, MatchedEntry } from "./flaw.js";
 import { joinAliases } from "./flaw-aliases.js";
-import { listMentionRanges, readMention } from "./software/mentions.js";
+import { IN_TEXT, listMentionRanges, readMention } from "./software/mentions.js";
 import { matchOtherVendor, matchPackage, matchProduct } from "./software/name-match.js";
 import { findOtherNames, keepGuesses, type OtherNames, readAsOtherName } from "./software/other-names.js";
 import type { Software } from "./software/software.js";
@@ -28,15 +37,25 @@ interface Query {
   /** Set for a jar whose group is a guess. */
   artifact: string | undefined;
   otherNames: OtherNames;
-  canonicalKeys: string[];
+  /** The spellings that may be about it. */
+  spellings: Spelling[];
   reader: NameReader;
+}
+
+interface Match {
+  software: Software;
+  /** In the record's `affected`. */
+  place: number;
+  entry: MatchedEntry;
 }
 
 interface MatchedRecord {
   record: RecordSummary;
-  /** `index` is the entry's place in the record's `affected`. */
-  matches: { software: Software; index: number; entry: MatchedEntry }[];
+  matches: Match[];
 }
+
+/** By record number. `product` is one of the names under which the record was found. */
+type Found = Map<number, { ref: RecordRef; product: string | null; matches: Match[] }>;
 
 /** For a jar that has no Maven metadata, SBOM tools make a group of its name, or end one with it. */
 const GUESSED_GROUP = /^maven\/(?:[^./]+\/[^/]+|(?:[^/]+\.)?([^/]+)\/\1)$/;
@@ -51,9 +70,9 @@ export function* findCandidates(catalogue: Catalogue, all: Software[]): Work<Map
   // An advisory may name a product that its CVE's own record does not.
   const lacking = [...byFlaw].filter(([, group]) => group.every(({ record }) => isAdvisory(record)));
   const otherCves = new Map<string, RecordSummary>();
-  const keys = lacking.map(([id]) => exactly(flawKey(id)));
-  yield* catalogue.entries.visit<StoredLine>(keys, (line) => {
-    const cve = readSummary(line);
+  const refs = yield* catalogue.matchTable.findCves(lacking.map(([id]) => id));
+  yield* catalogue.matchTable.visitRecords<StoredSummary>(refs, (row) => {
+    const cve = readSummary(row, null);
     otherCves.set(cve.facts.id, cve);
   });
 
@@ -88,95 +107,101 @@ function splitByFlaw({ record, matches }: MatchedRecord): (MatchedRecord & { id:
 /** The records that name any of the software: first the advisories and then the CVEs, each in the log's order. */
 function* findRecords(catalogue: Catalogue, all: Software[]): Work<MatchedRecord[]> {
   const queries = yield* together(all.map((software) => makeQuery(catalogue, software)));
-  const bySeq = new Map<number, MatchedRecord>();
-  const readProduct = (key: string, own: Query[]): Work =>
-    catalogue.entries.visit<StoredLine>([exactly(productEntriesKey(key))], (line) => addLine(bySeq, line, own));
-  const readMentions = (software: Software): Work =>
-    catalogue.entries.visit<StoredLine>(listMentionRanges(software), (line) => addMention(bySeq, line, software));
-  yield* together([
-    ...[...groupBy(queries, ({ canonicalKeys }) => canonicalKeys)].map(([key, own]) => readProduct(key, own)),
-    ...all.map(readMentions),
-  ]);
-  for (const { matches } of bySeq.values()) matches.sort((a, b) => a.index - b.index);
-  return [...bySeq.values()].sort(
-    ({ record: a }, { record: b }) => Number(isAdvisory(b)) - Number(isAdvisory(a)) || a.seq - b.seq,
-  );
-}
-
-function* makeQuery({ names }: Catalogue, software: Software): Work<Query> {
-  const artifact = software.packages.flatMap((key) => (GUESSED_GROUP.test(key) && artifactKey(key)) || [])[0];
-  const [otherNames, byName, byPackage, byArtifact] = yield* together([
-    findOtherNames(names, software),
-    together([...software.names, ...software.namesakes].map((name) => names.findCanonicalKeys(name))),
-    together(software.packages.map((key) => names.findPackage(key))),
-    artifact ? names.findPackage(artifact) : given([]),
-  ]);
-  // junit/junit is no guess, which its own advisories show.
-  const isGuessed = byPackage.flat().length === 0;
-  return {
-    software,
-    names: software.names.flatMap((name) => names.read(name)),
-    namesakes: software.namesakes.flatMap((name) => names.read(name)),
-    artifact: isGuessed ? artifact : undefined,
-    otherNames,
-    canonicalKeys: [
-      ...new Set([...byName.flat(), ...byPackage.flat(), ...(isGuessed ? byArtifact : []), ...otherNames.keys()]),
-    ],
-    reader: names.reader,
-  };
-}
-
-function addLine(bySeq: Map<number, MatchedRecord>, line: StoredLine, queries: Query[]): void {
-  const record = readSummary(line);
-  const { entries, description } = readEntries(line);
-  for (const { index, entry: stated } of entries) {
-    for (const query of queries) {
-      const matchedBy = matchEntry(record, stated, query);
-      const guess = matchedBy ? undefined : readAsOtherName(stated, query.otherNames);
-      if (!matchedBy && !guess) continue;
-      const { matches } = keepRecord(bySeq, record);
-      if (matchedBy === "other_product") continue;
-      const entry = toMatchedEntry(record, description, guess ?? stated, matchedBy ?? "other_name");
-      matches.push({ software: query.software, index, entry });
+  const asking = new Map<number, { spelling: Spelling; queries: Set<Query> }>();
+  for (const query of queries) {
+    for (const spelling of query.spellings) {
+      const own = asking.get(spelling.number) ?? { spelling, queries: new Set() };
+      asking.set(spelling.number, own);
+      own.queries.add(query);
     }
   }
+  const found: Found = new Map();
+  yield* catalogue.matchTable.visitStatements<StoredStatement>([...asking.keys()], (number, stored, uses) => {
+    const { spelling, queries } = asking.get(number) ?? {};
+    if (!spelling || !queries) return;
+    const statements = stored.map((statement) => readStatement(statement, spelling));
+    for (const query of queries) addMatches(found, statements, uses, query);
+  });
+  const records: MatchedRecord[] = [];
+  const refs = Array.from(found.values(), ({ ref }) => ref);
+  yield* catalogue.matchTable.visitRecords<StoredSummary>(refs, (row, number) => {
+    const { product = null, matches = [] } = found.get(number) ?? {};
+    const record = readSummary(row, product);
+    matches.sort((a, b) => a.place - b.place);
+    records.push({ record, matches: isAdvisory(record) ? matches.map((match) => inAdvisory(match, record)) : matches });
+  });
+  return records.sort(({ record: a }, { record: b }) => Number(isAdvisory(b)) - Number(isAdvisory(a)) || a.seq - b.seq);
 }
 
-function addMention(bySeq: Map<number, MatchedRecord>, line: StoredLine, software: Software): void {
-  const record = readSummary(line);
-  for (const { index, entry } of readEntries(line).entries) {
-    const own = readMention(entry, software);
-    if (own)
-      keepRecord(bySeq, record).matches.push({ software, index, entry: toMatchedEntry(record, "", own, "other_name") });
+function* makeQuery({ matchTable, matchNames }: Catalogue, software: Software): Work<Query> {
+  const artifact = software.packages.flatMap((key) => (GUESSED_GROUP.test(key) && artifactKey(key)) || [])[0];
+  const findPackages = (keys: string[]) => matchTable.findSpellings(keys.map(packageFilingKey).map(exactly));
+  const [names = [], namesakes = []] = [software.names, software.namesakes].map((own) =>
+    own.flatMap((name) => matchNames.read(name)),
+  );
+  const [otherNames, byName, byPackage, byMention] = yield* together([
+    findOtherNames(matchNames, software),
+    matchNames.source.findSpellings([...names, ...namesakes]),
+    findPackages(software.packages),
+    matchTable.findSpellings(listMentionRanges(software)),
+  ]);
+  // junit/junit is no guess, which its own advisories show.
+  const guessed = byPackage.length === 0 ? artifact : undefined;
+  const [byArtifact, byOtherName] = yield* together([
+    findPackages(guessed ? [guessed] : []),
+    matchNames.source.findByKeys([...otherNames.keys()]),
+  ]);
+  const spellings = [...byName, ...byPackage, ...byArtifact, ...byOtherName, ...byMention];
+  return { software, names, namesakes, artifact: guessed, otherNames, spellings, reader: matchNames.reader };
+}
+
+/** Each distinct statement is matched once, and the CVEs that make it share the entry. */
+function addMatches(found: Found, statements: (Statement | undefined)[], uses: StatementUse[], query: Query): void {
+  const known = new Map<number, ReturnType<typeof matchStatement>>();
+  for (const { ref, place, statement: number } of uses) {
+    const statement = statements[number];
+    if (!statement) continue;
+    const key = 2 * number + Number(isAdvisoryRef(ref));
+    if (!known.has(key)) known.set(key, matchStatement(statement, isAdvisoryRef(ref), query));
+    const entry = known.get(key);
+    if (entry === undefined) continue;
+    const record = found.get(toRecordNumber(ref)) ?? { ref, product: statement.entry.product, matches: [] };
+    found.set(toRecordNumber(ref), record);
+    if (entry !== "other_product") record.matches.push({ software: query.software, place, entry });
   }
-}
-
-function keepRecord(bySeq: Map<number, MatchedRecord>, record: RecordSummary): MatchedRecord {
-  const found = bySeq.get(record.seq) ?? { record, matches: [] };
-  bySeq.set(record.seq, found);
-  return found;
 }
 
 /** `other_product`: a search by the name finds the entry, but it is surely about something else. */
-function matchEntry(record: RecordSummary, entry: Affected, query: Query): MatchedBy | "other_product" | undefined {
+function matchStatement({ entry, description }: Statement, isOfAdvisory: boolean, query: Query) {
+  const matchedBy = entry.source === IN_TEXT ? undefined : matchEntry(entry, isOfAdvisory, query);
+  if (matchedBy) return matchedBy === "other_product" ? matchedBy : toMatchedEntry(entry, description, matchedBy);
+  const guess =
+    entry.source === IN_TEXT ? readMention(entry, query.software) : readAsOtherName(entry, query.otherNames);
+  return guess && toMatchedEntry(guess, description, "other_name");
+}
+
+function matchEntry(entry: Affected, isOfAdvisory: boolean, query: Query): MatchedBy | "other_product" | undefined {
   const { software, names, namesakes, artifact, reader } = query;
   const key = entry.purl !== null && software.packages.length > 0 ? findPackageKey(entry.purl) : null;
   if (key !== null && software.packages.includes(key)) return "purl";
   if (key !== null && artifactKey(key) === artifact) return "namesake";
   const keys = findNameKeys(entry);
-  const matchName = entry.purl !== null && isAdvisory(record) ? matchPackage : matchProduct;
+  const matchName = entry.purl !== null && isOfAdvisory ? matchPackage : matchProduct;
   if (nameAnswers(keys, names)) return matchName(entry, software, reader) ?? "other_product";
   return nameAnswers(keys, namesakes) ? (matchOtherVendor(entry, software) ?? "other_product") : undefined;
 }
 
-function toMatchedEntry(record: RecordSummary, description: string, stated: Affected, matchedBy: MatchedBy) {
-  const { cves, facts } = record;
+function toMatchedEntry(stated: Affected, description: string, matchedBy: MatchedBy): MatchedEntry {
   const convention = stated.purl === null ? findConvention(stated.vendor, stated.product) : NO_CONVENTION;
   const entry = applyConvention(inOwnOrder(stated), convention, description);
-  // OSV lists the CVEs that are one flaw, where other advisories list several flaws.
-  const coversSeveralFlaws = cves !== undefined && cves.length > 1 && entry.source !== "osv";
   // The spread comes last: a key added after it gives each object its own hidden class in Node 20, which is slow.
-  return { matchedBy, convention, advisory: cves ? facts.id : null, coversSeveralFlaws, ...entry };
+  return { matchedBy, convention, advisory: null, coversSeveralFlaws: false, ...entry };
+}
+
+function inAdvisory({ entry, ...match }: Match, { cves = [], facts }: RecordSummary): Match {
+  // OSV lists the CVEs that are one flaw, where other advisories list several flaws.
+  const coversSeveralFlaws = cves.length > 1 && entry.source !== "osv";
+  return { ...match, entry: { ...entry, advisory: facts.id, coversSeveralFlaws } };
 }
 
 /** Undefined for a rejected CVE. */
@@ -187,12 +212,14 @@ function makeFlaw(id: string, cve: RecordSummary | undefined, advisories: Record
   const published = first.published ?? advisories[0]?.published ?? null;
   const year = Number(/^CVE-(\d{4})/.exec(id)?.[1]);
   const advised = advisories.map(({ facts }) => facts);
+  const facts = joinFacts(id, first.facts, advised);
   return {
-    facts: joinFacts(id, first.facts, advised),
+    facts,
     changes: records.map(({ seq, changedAt }) => ({ seq, changedAt })),
     published,
     knownBy: published !== null && year ? Math.min(published, Date.UTC(year + 1, 0)) : published,
     isUnfixed: first.isUnfixed ?? false,
+    malicious: records.some((record) => listIds(record.facts).some((own) => own.startsWith(MALWARE_PREFIX))),
     text: first.text ?? { bounds: [], reachesOlderBranches: false },
   };
 }

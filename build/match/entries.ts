@@ -1,59 +1,45 @@
-import { groupBy } from "../group.js";
-import { findNameKeys } from "../index/name-keys.js";
-import type { KeyedLine, ListEntries } from "../index/write/batch.js";
+import { MATCH_TABLE } from "../index/match-pages.js";
+import type { DescribeForMatch, MatchRows } from "../index/write/statements.js";
 import { readEndOfLife } from "../records/fixes.js";
-import type { Advisory, Cve } from "../records/schemas.js";
+import type { Advisory, Affected, Cve } from "../records/schemas.js";
 import { findConvention } from "./conventions/table.js";
-import { type Change, formatLine, formatSummary, type ProductEntries, type RecordSummary } from "./entry-lines.js";
+import { type Change, formatStatement, formatSummary, NO_STATEMENT, type RecordSummary } from "./entry-lines.js";
 import { describeFlaw } from "./finding.js";
 import { findMention, mentionKey } from "./software/mentions.js";
 import { listFixes } from "./verdicts/fix.js";
 import { readText } from "./verdicts/text-bounds.js";
 
-// The index's table `entries`: for each product, all that verdicts, the plan and `--since` need of its records. What is
-// worked out here is part of the index's format.
+// What the matching table holds of a record: all that verdicts, the plan and `--since` need. What is worked out here is
+// part of the index's format.
 
 /** The tables that matching reads. */
-export const MATCH_TABLES = ["names", "near", "cve.named", "advisory.named", "entries"];
+export const MATCH_TABLES = Object.values(MATCH_TABLE);
 
-export const productEntriesKey = (canonicalKey: string): string => `product:${canonicalKey}`;
-/** The summary of a CVE that advisories name, whatever its own products are. */
-export const flawKey = (id: string): string => `flaw:${id}`;
-
-export const listEntries: ListEntries = (record, { seq, changedAt }) => {
+export const describeForMatch: DescribeForMatch = (record, { seq, changedAt }) => {
   const cve = "cves" in record ? undefined : record;
-  const isListed = record.status === "published";
-  // An entry that is a copy from an advisory is left out: the advisory speaks for itself.
-  const own = record.affected
-    .map((entry, index) => ({ index, entry }))
-    .filter(({ entry }) => !entry.from_advisory && (entry.product ?? entry.purl) !== null);
-  const products = groupBy(isListed ? own : [], ({ entry }) => findNameKeys(entry).canonical);
-  const summary = formatSummary(summarise(record, { seq, changedAt }));
-  const lines = Array.from(
-    products,
-    ([key, found]): KeyedLine => [productEntriesKey(key), formatLine(summary, describeProduct(found, cve))],
-  );
-  const mention = isListed && cve && findMention(cve);
-  if (mention) {
-    lines.push([
-      mentionKey(mention),
-      formatLine(summary, { entries: [{ index: 0, entry: mention }], description: "" }),
-    ]);
-  }
+  const products = new Set(record.affected.map(({ product }) => product));
+  const [soleProduct = null] = !cve && products.size === 1 ? products : [];
   return {
-    products: lines,
-    flaw: cve && [flawKey(cve.id), formatLine(summary, { entries: [], description: "" })],
+    summary: formatSummary(summarise(record, { seq, changedAt }), soleProduct),
+    statements: record.status === "published" ? listStatements(record.affected, cve) : [],
   };
 };
 
-function describeProduct(found: ProductEntries["entries"], cve: Cve | undefined): ProductEntries {
-  const needsDescription = found.some(
-    ({ entry: { purl, vendor, product } }) => purl === null && findConvention(vendor, product).correctRanges,
-  );
-  return {
-    entries: found.map(({ index, entry }) => ({ index, entry: { ...entry, fixed_in: listFixes(entry, cve) } })),
-    description: (needsDescription && cve?.description) || "",
-  };
+function listStatements(affected: readonly Affected[], cve: Cve | undefined): MatchRows["statements"] {
+  const statements = affected.map((entry, place) => ({ place, entry, json: describeEntry(entry, cve) }));
+  const mention = cve && findMention(cve);
+  if (!mention) return statements;
+  const json = formatStatement({ entry: mention, description: "" });
+  return [...statements, { place: 0, entry: mention, json, key: mentionKey(mention) }];
+}
+
+function describeEntry(entry: Affected, cve: Cve | undefined): string {
+  const { purl, vendor, product, from_advisory } = entry;
+  // A copy from an advisory only counts for its name: the advisory speaks for itself.
+  if (from_advisory || (product ?? purl) === null) return NO_STATEMENT;
+  const needsDescription = purl === null && findConvention(vendor, product).correctRanges;
+  const description = (needsDescription && cve?.description) || "";
+  return formatStatement({ entry: { ...entry, fixed_in: listFixes(entry, cve) }, description });
 }
 
 /** For what is end-of-life, no fix is to be expected either. */

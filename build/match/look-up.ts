@@ -20,6 +20,7 @@ const MAX_NEAR_NAMES = 5;
  * those counts. So the items are resolved again until they ask for no count that is not yet known.
  */
 export function* resolveTargets(catalogue: Catalogue, items: Item[], coverage: Coverage): Work<Target[]> {
+  const names = catalogue.matchNames;
   const counts = new Map<string, number>();
   const wanted = new Map<string, AskedName>();
   const countKnown = (name: AskedName): number => {
@@ -28,11 +29,8 @@ export function* resolveTargets(catalogue: Catalogue, items: Item[], coverage: C
     return count ?? 0;
   };
   function* fetchCount(name: AskedName): Work {
-    const [cves, advisories] = yield* together([
-      catalogue.withName("cve", name, { byAdvisory: false }),
-      catalogue.withName("advisory", name),
-    ]);
-    counts.set(askedKey(name), cves.count() + advisories.count());
+    const spellings = yield* names.source.findSpellings(names.read(name));
+    counts.set(askedKey(name), new Set(spellings.flatMap(({ refs }) => refs)).size);
   }
   for (;;) {
     const targets = findTargets(items, countKnown, coverage);
@@ -52,8 +50,8 @@ export function* lookUp(catalogue: Catalogue, targets: Target[], withUnattribute
   return { candidates, nearNames: new Map(near), unattributed: new Map(unattributed) };
 }
 
-function* findNearNames({ related }: Catalogue, software: Software): Work<[Software, string[]]> {
-  const products = (yield* together(software.names.map((name) => related.find(name)))).flat();
+function* findNearNames({ matchRelated }: Catalogue, software: Software): Work<[Software, string[]]> {
+  const products = (yield* together(software.names.map((name) => matchRelated.find(name)))).flat();
   const names = products.map(toProductRow).map(({ vendor, product }) => [vendor, product].filter(Boolean).join(" / "));
   return [software, [...new Set(names)].slice(0, MAX_NEAR_NAMES)];
 }

@@ -1,6 +1,6 @@
 import { type LogSlice, readSlice } from "../../log/log.js";
-import { joinBytes } from "../../packet/bytes.js";
-import type { Advisory, AnyRecord, Cve, RecordType } from "../../records/schemas.js";
+import { joinBytes, toBytes } from "../../packet/bytes.js";
+import type { AnyRecord, RecordType } from "../../records/schemas.js";
 import { COLUMNS, type Column, describeRecord, idKey, listSetKeys } from "../documents.js";
 import { fromDifferences } from "../numbers.js";
 import { CLOSED_UP, packPosition, TEXT_FIELDS, type Texts } from "../positions.js";
@@ -8,6 +8,7 @@ import { encodeRow } from "../row.js";
 import { closesUp, TEXT_BREAK, visitTokens } from "../tokens.js";
 import { type Listing, NameGatherer, readListing } from "./names.js";
 import { LineRun, NumberRun, type SortedRun } from "./run.js";
+import { type DescribeForMatch, fileStatements } from "./statements.js";
 
 // The first pass: some records of one type become a run for each table. A batch knows its records only by *number*,
 // their place in it, so nothing in it depends on any other record.
@@ -15,35 +16,31 @@ import { LineRun, NumberRun, type SortedRun } from "./run.js";
 export interface Batch {
   /** By table. */
   runs: Record<string, SortedRun>;
-  /** More for `entries`, of which only the lines of CVEs that advisories name are wanted. */
-  flaws: SortedRun;
-  /** End to end. */
-  rows: Uint8Array;
-  rowEnds: Uint32Array;
+  rows: Pieces;
+  /** The rows of the matching table. */
+  summaries: Pieces;
   /** NaN for a record with no value. */
   columns: Map<Column, Float64Array>;
   /** For each record that names products. */
   listings: (Listing | null)[];
 }
 
-export type KeyedLine = [key: string, json: string];
-
-/** The lines that a record adds to `entries`. What they hold is the business of `match`. */
-export type ListEntries = (
-  record: Cve | Advisory,
-  change: { seq: number; changedAt: number },
-) => { products: KeyedLine[]; flaw: KeyedLine | undefined };
+/** One for each record, end to end. */
+export interface Pieces {
+  bytes: Uint8Array;
+  ends: Uint32Array;
+}
 
 export interface BatchJob {
   type: RecordType;
   slice: LogSlice;
 }
 
-export function readBatch({ slice, type }: BatchJob, listEntries: ListEntries): Batch {
-  const [words, sets, entries, flaws] = [new NumberRun(), new NumberRun(), new LineRun(), new LineRun()];
+export function readBatch({ slice, type }: BatchJob, describeForMatch: DescribeForMatch): Batch {
+  const [words, sets, statements] = [new NumberRun(), new NumberRun(), new LineRun()];
   const names = new NameGatherer();
   const columns = new Map(COLUMNS.map((column) => [column, new Float64Array(slice.length)]));
-  const [rows, listings]: [Uint8Array[], Batch["listings"]] = [[], []];
+  const [rows, summaries, listings]: [Uint8Array[], Uint8Array[], Batch["listings"]] = [[], [], []];
   for (const entry of readSlice(slice)) {
     const number = rows.length;
     const json = entry.record.toString();
@@ -56,9 +53,9 @@ export function readBatch({ slice, type }: BatchJob, listEntries: ListEntries): 
     if ("affected" in record) {
       names.add(record, number);
       listings.push(readListing(record));
-      const { products, flaw } = listEntries(record, entry);
-      for (const [key, line] of products) entries.addFor(number, key, line);
-      if (flaw) flaws.addFor(number, ...flaw);
+      const described = describeForMatch(record, entry);
+      fileStatements(statements, entry.seq, described);
+      summaries.push(toBytes(described.summary));
     }
     const row = document.row ? JSON.stringify(document.row) : json;
     rows.push(encodeRow(entry, row, "affected" in record ? record.affected.length : 0));
@@ -66,13 +63,16 @@ export function readBatch({ slice, type }: BatchJob, listEntries: ListEntries): 
   const { named, ...byName } = names.file(sets, type === "cve");
   const own = { [`${type}.words`]: words.finish(), [`${type}.sets`]: sets.finish(), [`${type}.named`]: named };
   return {
-    runs: { ...own, ...byName, entries: entries.finish() },
-    flaws: flaws.finish(),
-    rows: joinBytes(rows),
-    rowEnds: fromDifferences(Uint32Array.from(rows, ({ length }) => length)),
+    runs: { ...own, ...byName, statements: statements.finish() },
+    rows: joinPieces(rows),
+    summaries: joinPieces(summaries),
     columns,
     listings,
   };
+}
+
+function joinPieces(pieces: Uint8Array[]): Pieces {
+  return { bytes: joinBytes(pieces), ends: fromDifferences(Uint32Array.from(pieces, ({ length }) => length)) };
 }
 
 function readDate(record: AnyRecord): number {

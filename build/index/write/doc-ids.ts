@@ -1,20 +1,28 @@
 import type { RecordPlace } from "../../log/entry.js";
+import { valueAt } from "../../log/table.js";
 import { compareCveIds } from "../../records/ids.js";
 import type { RecordType } from "../../records/schemas.js";
 import { compareText } from "../../records/text.js";
 import { ROWS_IN_LEAF } from "../format.js";
 import type { Batch } from "./batch.js";
 
-/** In place of a document id, for a record whose lines are not wanted. */
-export const LEFT_OUT = -1;
+/** One piece for each record of a batch, end to end in the scratch file. */
+export interface HeldPieces {
+  place: RecordPlace;
+  ends: Uint32Array;
+}
+
+export function locatePiece({ place, ends }: HeldPieces, number: number): RecordPlace {
+  const start = ends[number - 1] ?? 0;
+  return { file: place.file, offset: place.offset + start, size: valueAt(ends, number) - start };
+}
 
 /** What is held of a batch while its runs wait on disk. */
-export interface HeldBatch extends Pick<Batch, "rowEnds" | "columns" | "listings"> {
-  rows: RecordPlace;
+export interface HeldBatch extends Pick<Batch, "columns" | "listings"> {
+  rows: HeldPieces;
+  summaries: HeldPieces;
   /** Each record's document id, by its place in the batch. Filled in when all the batches are known. */
   docIds: Int32Array;
-  /** The same, but `LEFT_OUT` unless an advisory may name the CVE: only then does the table `entries` summarise it. */
-  flawDocIds: Int32Array;
 }
 
 export interface IndexedRecord {
@@ -28,7 +36,7 @@ export interface IndexedRecord {
 
 /** Threads share these, so that a job need not carry a copy. */
 export function makeDocIds(length: number): Int32Array {
-  return new Int32Array(new SharedArrayBuffer(length * Int32Array.BYTES_PER_ELEMENT)).fill(LEFT_OUT);
+  return new Int32Array(new SharedArrayBuffer(length * Int32Array.BYTES_PER_ELEMENT));
 }
 
 export type Sortable = Pick<IndexedRecord, "id" | "published">;

@@ -25,14 +25,20 @@ export interface Made {
 }
 
 /** Compressing is the slow step, so it is spared for a file that the public/ folder `held` has intact. */
-export function makeFile(bytes: Uint8Array, held: string | undefined): MadeFile {
+export function makeFile(bytes: Uint8Array, held: string | undefined, level?: number): MadeFile {
   const file = { digest: hash("sha256", bytes), size: bytes.length };
   const isHeld = held !== undefined && findStoredFault(held, file) === undefined;
-  return { ...file, packed: isHeld ? undefined : gzipWhole(bytes) };
+  return { ...file, packed: isHeld ? undefined : gzipWhole(bytes, level) };
 }
 
-export function makeLeaf(table: string, key: string, bytes: Uint8Array, held: string | undefined): MadeLeaf {
-  return { table, key: key.slice(0, MAX_CHILD_KEY_CHARACTERS), ...makeFile(bytes, held) };
+export function makeLeaf(
+  table: string,
+  key: string,
+  bytes: Uint8Array,
+  held: string | undefined,
+  level?: number,
+): MadeLeaf {
+  return { table, key: key.slice(0, MAX_CHILD_KEY_CHARACTERS), ...makeFile(bytes, held, level) };
 }
 
 /** `rowStarts` has the first document id of each leaf. */

@@ -3,7 +3,6 @@ import type { RecordPlace } from "../../log/entry.js";
 import { valueAt } from "../../log/table.js";
 import type { Item } from "../leaf.js";
 import { readNumbers } from "../numbers.js";
-import { LEFT_OUT } from "./doc-ids.js";
 
 // Each key of some runs, in order, with its pieces joined. The result does not depend on how records were batched.
 
@@ -27,21 +26,11 @@ interface Section extends Pick<RunPart, "docIds"> {
 /** Copies one piece of a section, `start` to `end`, to `at`, and gives where the copy ends. */
 type Copy = (section: Section, start: number, end: number, at: number) => number;
 
-const [NEWLINE, SPACE] = [10, 32];
+const NEWLINE = 10;
 
 export function mergeLines(parts: readonly RunPart[]): Item[] {
   const merged = Buffer.allocUnsafeSlow(measure(parts));
-  const copy: Copy = ({ values, docIds }, start, end, at) => {
-    if (!docIds) return at + values.copy(merged, at, start, end);
-    let filled = at;
-    for (let line = start; line < end; ) {
-      const [space, next] = [values.indexOf(SPACE, line), values.indexOf(NEWLINE, line) + 1];
-      const isWanted = docIds[Number(values.toString("latin1", line, space))] !== LEFT_OUT;
-      if (isWanted) filled += values.copy(merged, filled, space + 1, next);
-      line = next;
-    }
-    return filled;
-  };
+  const copy: Copy = ({ values }, start, end, at) => at + values.copy(merged, at, start, end);
   return merge(parts, copy).map(({ key, start, end }) => ({ key, value: merged.subarray(start, end) }));
 }
 

@@ -1,20 +1,11 @@
 import { listCoverage } from "../../records/coverage.js";
-import { artifactKey, packageKey } from "../../records/packages.js";
-import { remembering } from "../../records/remember.js";
 import type { Advisory, Affected, Cve } from "../../records/schemas.js";
 import { productSetKey } from "../documents.js";
 import { KEY_JOINT } from "../format.js";
-import {
-  findNameKeys,
-  isVendorKey,
-  listFilingKeys,
-  type NameKeys,
-  type Product,
-  packageFilingKey,
-} from "../name-keys.js";
+import { findNameKeys, listFilingKeys, type NameKeys } from "../name-keys.js";
 import { TEXT_BREAK } from "../tokens.js";
 import { filePairs } from "./pairs.js";
-import { LineRun, NumberRun, type SortedRun } from "./run.js";
+import { NumberRun, type SortedRun } from "./run.js";
 
 /** One spelling of a name, and the keys under which it is filed. It follows its canonical key in the run `spellings`. */
 export type Spelling = [vendor: string, product: string, filed: string[]];
@@ -50,34 +41,23 @@ interface Name {
   listed: number[];
 }
 
-const findPackageKey = remembering(packageKey);
-
-/** The vendors, products and packages that a batch's records name. */
+/** The vendors and products that a batch's records name. */
 export class NameGatherer {
   private readonly names = new Map<string, Name>();
-  /** For `names`: what leads `match` to a product's entries, besides the names that vulnerabilities give it. */
-  private readonly leads = new LineRun();
   private readonly pairs = new NumberRun();
 
   add(record: Cve | Advisory, number: number): void {
     const isListed = record.status === "published";
-    const isAdvisory = "cves" in record;
-    if (isListed && !isAdvisory) filePairs(this.pairs, record, number);
+    if (isListed && !("cves" in record)) filePairs(this.pairs, record, number);
     for (const entry of record.affected) {
       const name = this.find(entry);
       if (name.records.at(-1) !== number) name.records.push(number);
-      if (!isListed) continue;
-      const key = entry.purl && findPackageKey(entry.purl);
-      for (const filed of key ? [key, artifactKey(key)] : [])
-        if (filed) this.addLead(number, packageFilingKey(filed), name);
-      if (name.listed.at(-1) === number) continue;
-      name.listed.push(number);
-      for (const filed of isAdvisory ? name.filed : []) if (!isVendorKey(filed)) this.addLead(number, filed, name);
+      if (isListed && name.listed.at(-1) !== number) name.listed.push(number);
     }
   }
 
   /** Gives the runs that are by name. Only vulnerabilities are counted for a product, and each one's go into `sets`. */
-  file(sets: NumberRun, areCounted: boolean): Record<"named" | "spellings" | "names" | "pairs", SortedRun> {
+  file(sets: NumberRun, areCounted: boolean): Record<"named" | "spellings" | "pairs", SortedRun> {
     const [named, spellings] = [new NumberRun(), new NumberRun()];
     for (const { vendor, product, keys, filed, records, listed } of this.names.values()) {
       for (const key of filed) named.addAll(key, records);
@@ -85,16 +65,7 @@ export class NameGatherer {
       sets.addAll(productSetKey(keys.canonical), listed);
       spellings.addAll(spellingKey(keys.canonical, [vendor, product, filed]), listed);
     }
-    return {
-      named: named.finish(),
-      spellings: spellings.finish(),
-      names: this.leads.finish(),
-      pairs: this.pairs.finish(),
-    };
-  }
-
-  private addLead(record: number, key: string, { keys }: Name): void {
-    this.leads.addFor(record, key, JSON.stringify([keys.canonical, 0, null, null] satisfies Product));
+    return { named: named.finish(), spellings: spellings.finish(), pairs: this.pairs.finish() };
   }
 
   private find(entry: Affected): Name {

@@ -38,14 +38,23 @@ function listSoleNames(entries: readonly Affected[]): Map<string, string> {
   return new Map(sole.map(([end, [entry]]) => [end, findName(entry)]));
 }
 
-/** Takes the whole run `pairs`. Gives `names` the pairs that are in at least half of each name's counted records. */
-export function learnPairs(items: readonly { key: string; value: Uint32Array }[]): SortedRun {
+/** Takes the whole run `pairs`. Gives, for each name, those that are with it in at least half of either's counted records. */
+export function learnPairs(items: readonly { key: string; value: Uint32Array }[]): Map<string, string[]> {
   const counts = new Map(items.map(({ key, value }) => [key, value.length]));
-  const run = new LineRun();
+  const pairs = new Map<string, string[]>();
   for (const [key, count] of counts) {
     const [name = "", other] = key.slice(1).split(KEY_JOINT);
     if (!other || [name, other].some((one) => 2 * count < (counts.get(pairKey(one)) ?? 0))) continue;
-    run.addToEach([pairedKey(name)], [other, 0, null, null] satisfies Product);
+    pairs.set(name, [...(pairs.get(name) ?? []), other]);
+  }
+  return pairs;
+}
+
+/** For the table `names`. */
+export function storePairs(pairs: ReadonlyMap<string, string[]>): SortedRun {
+  const run = new LineRun();
+  for (const [name, others] of pairs) {
+    for (const other of others) run.addToEach([pairedKey(name)], [other, 0, null, null] satisfies Product);
   }
   return run.finish();
 }

@@ -2,18 +2,19 @@ import { SETTLING_TYPES } from "../../log/base.js";
 import { type Log, livePositions, settledPositions } from "../../log/log.js";
 import { valueAt } from "../../log/table.js";
 import type { RecordType } from "../../records/schemas.js";
-import { ALL_KEYS, type BaseRoot, ENTRY_TOMBSTONES_KEY, type Overlay, type RecentRoot } from "../format.js";
+import { ALL_KEYS, type BaseRoot, type Overlay, type RecentRoot } from "../format.js";
 import { parseLines } from "../leaf.js";
+import { FIRST_RECENT_NUMBER, MATCH_SEQS, TOMBSTONES_KEY } from "../match-pages.js";
 import { toDifferences } from "../numbers.js";
 import type { Segment } from "../segment.js";
 import { scan } from "../table.js";
 import { finish } from "../work.js";
 import { fileLinks, type Link, listLinks, type StoredLink } from "./links.js";
+import { MatchTableWriter } from "./match-table.js";
 import { type Listing, readListing } from "./names.js";
 import { listProducts } from "./products.js";
 import { reviseProducts } from "./recent-products.js";
 import { countCoverage } from "./root.js";
-import { LineRun, type SortedRun } from "./run.js";
 import type { SegmentWriter } from "./segment-writer.js";
 import { SettledOrder } from "./settled-order.js";
 
@@ -86,10 +87,9 @@ function findRelinked(before: Advisories, after: Advisories): Set<string> {
 async function writeTables(writer: SegmentWriter, base: Segment, changes: Changes): Promise<RecentRoot["overlays"]> {
   const { log, options } = writer;
   const cves = writer.records("cve");
-  // Summarise every CVE in `entries`, since an advisory in the base may name any of them.
-  cves.keepFlaws(() => true);
   const links = [...readSettledLinks(base, changes.removed), ...listAllLinks(changes.added)];
-  writer.addRuns({ ...fileLinks(links, cves.listListed()), entries: fileEntryTombstones(log, changes.replaced) });
+  writer.addRuns(fileLinks(links, cves.listListed()));
+  writeMatchTable(writer, base, changes.replaced);
 
   const findOverlay = (type: RecordType): Overlay => {
     const order = new SettledOrder(log, type, base);
@@ -101,7 +101,7 @@ async function writeTables(writer: SegmentWriter, base: Segment, changes: Change
   writer.addRuns(products.runs);
   writer.take(listProducts(products.listed, base.root.sizes.product ?? 0, options.held));
 
-  const byName = writer.listJobs("", ["entries", "names", "near"], SETTLING_TYPES);
+  const byName = writer.listJobs("", ["names", "near"], SETTLING_TYPES);
   const ofProducts = writer.listJobs("product.", ["words", "named"], []);
   await writer.makeTables([...byName, ...ofProducts], writer.listRecordJobs());
   return { cve: pack(cve), advisory: pack(advisory), product: pack(products.overlay) };
@@ -117,11 +117,20 @@ function readSettledLinks(base: Segment, removed: Advisories): Link[] {
   );
 }
 
-function fileEntryTombstones(log: Log, positions: ReadonlySet<number>): SortedRun {
-  const seqs = [...positions].sort((a, b) => a - b).map((position) => valueAt(log.table.seq, position));
-  const run = new LineRun();
-  run.addToEach([ENTRY_TOMBSTONES_KEY], toDifferences(seqs));
-  return run.finish();
+function writeMatchTable(writer: SegmentWriter, base: Segment, replaced: ReadonlySet<number>): void {
+  const table = new MatchTableWriter(writer, FIRST_RECENT_NUMBER);
+  table.addProducts(new Map());
+  // An advisory in the base may name any CVE.
+  table.addCves(() => true);
+  const gone = new Set(Array.from(replaced, (position) => valueAt(writer.log.table.seq, position)));
+  const [seqs = []] = finish(scan(base.table(MATCH_SEQS), [ALL_KEYS])).flatMap(({ value }) =>
+    parseLines<number[]>(value),
+  );
+  table.addKey(
+    TOMBSTONES_KEY,
+    [...seqs.keys()].filter((number) => gone.has(valueAt(seqs, number))),
+  );
+  table.finish();
 }
 
 function pack({ tombstones, places }: Overlay): Overlay {

@@ -114,11 +114,6 @@ export class LineRun {
     this.texts.set(key, `${this.texts.get(key) ?? ""}${json}\n`);
   }
 
-  /** A batch's lines each start with their record's number. */
-  addFor(record: number, key: string, json: string): void {
-    this.add(key, `${record} ${json}`);
-  }
-
   addToEach(keys: readonly string[], line: object): void {
     const json = JSON.stringify(line);
     for (const key of keys) this.add(key, json);

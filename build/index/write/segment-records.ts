@@ -2,7 +2,7 @@ import type { Log } from "../../log/log.js";
 import { valueAt } from "../../log/table.js";
 import type { RecordType } from "../../records/schemas.js";
 import { COLUMNS } from "../documents.js";
-import { cutRows, type HeldBatch, type IndexedRecord, oldestFirst } from "./doc-ids.js";
+import { cutRows, type HeldBatch, type IndexedRecord, locatePiece, oldestFirst } from "./doc-ids.js";
 import type { Listing } from "./names.js";
 import type { TableWork } from "./tables.js";
 
@@ -33,13 +33,6 @@ export class SegmentRecords {
     for (const [index, { batch, number }] of this.all.entries()) batch.docIds[number] = this.firstDocId + index;
   }
 
-  /** Chooses the vulnerabilities whose summaries `entries` holds, for the advisories that name them. */
-  keepFlaws(isWanted: (id: string) => boolean): void {
-    for (const { id, batch, number } of this.all) {
-      if (isWanted(id)) batch.flawDocIds[number] = valueAt(batch.docIds, number);
-    }
-  }
-
   /** The records' size in the log. */
   measure(): number {
     return this.all.reduce((sum, { position }) => sum + valueAt(this.log.table.size, position), 0);
@@ -57,10 +50,9 @@ export class SegmentRecords {
     const starts = cutRows(this.all);
     for (let first = 0; first < starts.length; first += ROW_LEAVES_IN_JOB) {
       const end = first + ROW_LEAVES_IN_JOB;
-      const rows = this.all.slice(starts[first], starts[end]).map(({ id, batch: { rows, rowEnds }, number }) => {
-        const start = rowEnds[number - 1] ?? 0;
-        return { id, file: rows.file, offset: rows.offset + start, size: valueAt(rowEnds, number) - start };
-      });
+      const rows = this.all
+        .slice(starts[first], starts[end])
+        .map(({ id, batch, number }) => ({ id, ...locatePiece(batch.rows, number) }));
       yield { kind: "rows", rowStarts: starts.slice(first, end).map((start) => this.firstDocId + start), rows };
     }
     for (const name of COLUMNS) {

@@ -7,10 +7,10 @@ import type { Progress } from "../../progress.js";
 import type { RecordType } from "../../records/schemas.js";
 import { runTasks, type Task } from "../../threads.js";
 import { type Child, type FileRef, INDEX_FORMAT, type SegmentRoot } from "../format.js";
-import type { Batch, BatchJob } from "./batch.js";
+import type { Batch, BatchJob, Pieces } from "./batch.js";
 import { makeDocIds } from "./doc-ids.js";
 import { type Made, type MadeFile, makeFile } from "./files.js";
-import { mergeNumbers, type NumberItem } from "./merge.js";
+import { mergeNumbers, type NumberItem, type RunPart } from "./merge.js";
 import { describeTables } from "./root.js";
 import type { SortedRun } from "./run.js";
 import { RunStore } from "./run-store.js";
@@ -105,6 +105,11 @@ export class SegmentWriter {
     return mergeNumbers(this.runs.split(table).flat());
   }
 
+  /** The same in stretches, for a run that is too large to hold. */
+  splitRun(table: string): RunPart[][] {
+    return this.runs.split(table);
+  }
+
   /** The jobs that turn some runs into tables. They are sized by the records of `types`. */
   listJobs(prefix: string, kinds: readonly RunKind[], types: readonly RecordType[]): TableJob[] {
     const bySection = types.reduce((sum, type) => sum + this.records(type).measure(), 0) >= this.sectionedBytes;
@@ -158,11 +163,11 @@ export class SegmentWriter {
   }
 
   private takeBatch(records: SegmentRecords, positions: readonly number[], batch: Batch): void {
-    const { runs, flaws, rows, ...rest } = batch;
-    const [docIds, flawDocIds] = [makeDocIds(positions.length), makeDocIds(positions.length)];
+    const { runs, rows, summaries, ...rest } = batch;
+    const docIds = makeDocIds(positions.length);
     for (const [table, run] of Object.entries(runs)) this.runs.add(table, run, docIds);
-    this.runs.add("entries", flaws, flawDocIds);
-    records.add(positions, { ...rest, rows: this.spool.append(rows), docIds, flawDocIds });
+    const hold = ({ bytes, ends }: Pieces) => ({ place: this.spool.append(bytes), ends });
+    records.add(positions, { ...rest, rows: hold(rows), summaries: hold(summaries), docIds });
   }
 }
 

@@ -1,6 +1,5 @@
 import { groupBy } from "../../group.js";
 import type { RecordPlace } from "../../log/entry.js";
-import { toBytes, toText } from "../../packet/bytes.js";
 import { encodeColumnLeaf } from "../column-leaf.js";
 import { docIdKey, firstFailing, LEAF_BYTES, numberKey, PART_MARK, VALUES_IN_COLUMN_LEAF } from "../format.js";
 import { encodeLeaf, type Item } from "../leaf.js";
@@ -47,10 +46,9 @@ const MAKERS = {
   sets: draftingSets("sets"),
   named: draftingSets("named"),
   spellings: draftingSets("spellings"),
-  names: drafting(mergeLines, (items) => draftLeaves("names", items.map(dropRepeatedLines))),
+  names: drafting(mergeLines, (items) => draftLeaves("names", items)),
   near: drafting(mergeLines, (items) => draftLeaves("near", items)),
   links: drafting(mergeLines, (items) => draftLeaves("links", items)),
-  entries: drafting(mergeLines, (items) => draftLeaves("entries", items.flatMap(cutLines))),
 };
 
 /** The run `products` only leads to others. */
@@ -69,7 +67,6 @@ export const MAKE_TABLE = { moduleUrl: import.meta.url, run: makeTable };
 /** About what one takes in an export of FlexSearch. */
 const POSTING_BYTES = 4;
 const OCCURRENCES_IN_PART = 32_768;
-const NEWLINE = 10;
 
 export function makeTable(job: TableJob): Made {
   if (job.kind === "products") return listProducts(readListed(mergeLines(job.parts)), 0, job.held);
@@ -126,13 +123,6 @@ function toDocIdSet({ key, value }: NumberItem): Item {
   return { key, value: encodeDocIds(dropRepeats(value.sort())) };
 }
 
-/** Every record that names a package files it. */
-function dropRepeatedLines(item: Item): Item {
-  if (item.value.indexOf(NEWLINE) === item.value.length - 1) return item;
-  const lines = new Set(toText(item.value).split(/(?<=\n)/));
-  return { key: item.key, value: toBytes([...lines].join("")) };
-}
-
 function nameParts(key: string, values: readonly Uint8Array[]): Item[] {
   return values.map((value, part) => ({ key: part === 0 ? key : key + PART_MARK + docIdKey(part), value }));
 }
@@ -142,16 +132,6 @@ function cutOccurrences({ key, docIds, positions }: Occurrences & { key: string 
   for (let start = 0; start < docIds.length; start += OCCURRENCES_IN_PART) {
     const end = start + OCCURRENCES_IN_PART;
     parts.push(encodeOccurrences({ docIds: docIds.subarray(start, end), positions: positions.subarray(start, end) }));
-  }
-  return nameParts(key, parts);
-}
-
-function cutLines({ key, value }: Item): Item[] {
-  const parts: Uint8Array[] = [];
-  for (let start = 0; start < value.length; ) {
-    const end = value.indexOf(NEWLINE, start + LEAF_BYTES.entries) + 1 || value.length;
-    parts.push(value.subarray(start, end));
-    start = end;
   }
   return nameParts(key, parts);
 }

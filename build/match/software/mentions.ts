@@ -13,6 +13,8 @@ export const IN_TEXT = "text";
 
 const MAX_SENTENCE_LENGTH = 400;
 const MAX_NAME_WORDS = 8;
+/** Enough to tell most names apart. `readMention` checks the rest. */
+const MAX_KEY_CHARACTERS = 12;
 const FIRST_VERSION = /(?<![\w.])v?\.?\d+\.[\dx]/i;
 const VERSION = /(\b(?:before|prior to) (?:version )?|< ?)?(?<![\w.])v?\.?(\d+(?:\.\d+)+)(?!\.?[\dx*])/gi;
 const FILLER =
@@ -37,7 +39,7 @@ export function findMention({ affected, description }: Cve): Affected | undefine
   return { vendor: null, product: name.join(" "), versionRange: null, ranges, purl: null, cpes: [], source: IN_TEXT };
 }
 
-const toTableKey = (key: string): string => `mention:${backwards(key)}`;
+const toTableKey = (key: string): string => `mention:${backwards(key).slice(0, MAX_KEY_CHARACTERS)}`;
 
 export const mentionKey = ({ product }: Affected): string => toTableKey(nameKey(product ?? ""));
 

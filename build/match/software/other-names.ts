@@ -1,5 +1,5 @@
 import type { NameSearch } from "../../catalogue/name-search.js";
-import { findNameKeys, OF_ADVISORY, ownKey, type Product, vendorPart } from "../../index/name-keys.js";
+import { findCanonicalKey, ownKey, type Product, vendorPart } from "../../index/name-keys.js";
 import { together, type Work } from "../../index/work.js";
 import { type AskedName, listWordings, productWords } from "../../records/name-question.js";
 import { joinWords, vendorKey, withoutTagline } from "../../records/names.js";
@@ -7,7 +7,7 @@ import { isSingleVersion } from "../../records/ranges.js";
 import type { Affected } from "../../records/schemas.js";
 import { NO_CONVENTION } from "../conventions/convention.js";
 import { findConvention } from "../conventions/table.js";
-import { type Candidate, isGuess, isSureMatch, type MatchedEntry, nameAuthor } from "../flaw.js";
+import { type Candidate, isGuess, isSureMatch, nameAuthor } from "../flaw.js";
 import { isExcluded, matchProduct } from "./name-match.js";
 import type { Software } from "./software.js";
 
@@ -34,7 +34,7 @@ export function* findOtherNames(search: NameSearch, software: Software): Work<Ot
     ([, , vendor, product]) => matchProduct({ vendor, product }, software, search.reader) === "name",
   );
   const [paired, related] = yield* together([
-    search.findPaired(own.map(([canonical]) => canonical)),
+    search.source.findPaired(own.map(([canonical]) => canonical)),
     together(withVendors(names, own).map((name) => findLongerOrShorter(search, name))),
   ]);
   const listKeys = (products: Product[]): string[] =>
@@ -48,7 +48,7 @@ export function* findOtherNames(search: NameSearch, software: Software): Work<Ot
 
 function* findAll(search: NameSearch, names: AskedName[]): Work<Product[]> {
   const lists = yield* together(names.map((name) => search.findProducts(name)));
-  return lists.flatMap((list) => list.take(list.length, (canonical) => vendorPart(canonical) !== OF_ADVISORY));
+  return lists.flatMap((list) => list.take(list.length));
 }
 
 /** Each name under its own vendor, and under the commonest that records give it. */
@@ -107,7 +107,7 @@ function goesOn(short: string[], long: string[]): boolean {
 /** Undefined unless the entry has one of the names. Under another vendor, an equal version is too often chance. */
 export function readAsOtherName(entry: Affected, names: OtherNames): Affected | undefined {
   if (names.size === 0) return undefined;
-  const { canonical } = findNameKeys(entry);
+  const canonical = findCanonicalKey(entry);
   const rule = names.get(canonical);
   // A CPE makes a vendor of the product's name where it knows of none, as in `gate_project`.
   const hasVendor = vendorPart(canonical) !== ownKey(canonical);
@@ -121,17 +121,16 @@ export function readAsOtherName(entry: Affected, names: OtherNames): Affected | 
  * by side, as Juniper does Junos and Junos Evolved.
  */
 export function keepGuesses(candidates: Candidate[]): Candidate[] {
-  const findName = (entry: MatchedEntry): string => findNameKeys(entry).canonical;
   const distinct = new Set(
     candidates.flatMap(({ entries }) => {
       const others = entries.filter(({ matchedBy }) => matchedBy === "other_name");
       const authors = others.length > 0 ? entries.filter(isSureMatch).map(nameAuthor) : [];
-      return others.filter((entry) => authors.includes(nameAuthor(entry))).map(findName);
+      return others.filter((entry) => authors.includes(nameAuthor(entry))).map(findCanonicalKey);
     }),
   );
   return candidates.flatMap(({ flaw, entries }) => {
     const own = entries.filter((entry) => !isGuess(entry));
-    const kept = own.length > 0 ? own : entries.filter((entry) => !distinct.has(findName(entry)));
+    const kept = own.length > 0 ? own : entries.filter((entry) => !distinct.has(findCanonicalKey(entry)));
     return kept.length > 0 ? { flaw, entries: kept } : [];
   });
 }

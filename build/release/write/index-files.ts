@@ -13,7 +13,7 @@ import { type Batch, type BatchJob, readBatch } from "../../index/write/batch.js
 import type { MadeFile } from "../../index/write/files.js";
 import { writeIndex } from "../../index/write/writer.js";
 import type { Log } from "../../log/log.js";
-import { listEntries } from "../../match/entries.js";
+import { describeForMatch } from "../../match/entries.js";
 import type { Progress } from "../../progress.js";
 import type { SignedRelease } from "../../trust/presented.js";
 import type { NamedIndex } from "../../trust/release.js";
@@ -28,7 +28,7 @@ import { type HostedViews, readStoredViews } from "../read/views.js";
 const READ_BATCH = { moduleUrl: import.meta.url, run: readBatchWithEntries };
 
 export function readBatchWithEntries(job: BatchJob): Batch {
-  return readBatch(job, listEntries);
+  return readBatch(job, describeForMatch);
 }
 
 /** Gives a public/ folder the index of a log. What still holds of an `earlier` index there is reused. */

@@ -3,7 +3,7 @@ import { describe, expect, it } from "vitest";
 import { unpackFile } from "../../../build/index/stored-files.js";
 import { readBatch } from "../../../build/index/write/batch.js";
 import { writeIndex } from "../../../build/index/write/writer.js";
-import { listEntries } from "../../../build/match/entries.js";
+import { describeForMatch } from "../../../build/match/entries.js";
 import { silent } from "../../../build/progress.js";
 import { tempFolder } from "../../support/folders.js";
 import { history, replay } from "../../support/index-history.js";
@@ -19,7 +19,7 @@ async function write(log, { after, isIntact = async () => true, ...options } = {
   const read = [];
   const run = (job) => {
     read.push(...job.slice.ids);
-    return readBatch(job, listEntries);
+    return readBatch(job, describeForMatch);
   };
   const index = await writeIndex(log, {
     readBatch: { moduleUrl: import.meta.url, run },

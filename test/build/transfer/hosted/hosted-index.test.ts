@@ -274,10 +274,12 @@ it("leaves are cached, and those of an earlier release are dropped", async () =>
 });
 
 it("two different inventories fetch the same files, unless quick is asked for", async () => {
-  const products = Array.from({ length: 600 }, (_, n) => `Product${n}x`);
+  const products = Array.from({ length: 60 }, (_, n) => `Product${n}x`);
+  // Long enough that the statements fill several leaves.
+  const versionRange = ["<2.0", ...Array.from({ length: 200 }, (_, n) => `3.0.${n}`)].join(" || ");
   const cves = products.map((product, n) => ({
-    ...vulnerability(n, "A long text. ".repeat(20)),
-    affected: [{ vendor: "Acme", product, versionRange: "<2.0" }],
+    ...vulnerability(n),
+    affected: [{ vendor: "Acme", product, versionRange }],
   }));
   const { publisher, host } = await hosting({ cves });
   const fetched = async (inventory, options) => {
@@ -288,7 +290,7 @@ it("two different inventories fetch the same files, unless quick is asked for", 
   };
   const one = [{ vendor: "Acme", product: products[0], version: "1.0" }];
   const other = [
-    { product: products[599], version: "1.5" },
+    { product: products[59], version: "1.5" },
     { product: "Unheard of", version: "1" },
     { purl: "pkg:npm/a@1" },
   ];
