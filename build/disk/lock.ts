@@ -1,5 +1,5 @@
 import { randomBytes, randomInt } from "node:crypto";
-import { mkdirSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import { mkdirSync, rmSync, statSync, utimes, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -34,7 +34,8 @@ export async function withLockIn<Result>(
   { waits = false } = {},
 ): Promise<Result> {
   const claim = await acquire(folder, subject, waits ? WAITING_ATTEMPTS : ATTEMPTS);
-  const heartbeat = setInterval(() => touch(claim), HEARTBEAT_MS).unref();
+  // Only other machines read the heartbeat, and the work must not fail for it.
+  const heartbeat = setInterval(() => utimes(claim, new Date(), new Date(), () => {}), HEARTBEAT_MS).unref();
   try {
     return await work();
   } finally {
@@ -100,12 +101,4 @@ function readStartTime(pid: number): string {
 
 function thisHost(): string {
   return hostname().replace(/[^a-z0-9.-]/gi, "-");
-}
-
-function touch(claim: string): void {
-  try {
-    utimesSync(claim, new Date(), new Date());
-  } catch {
-    // Only other machines read the heartbeat, and the work must not fail for it.
-  }
 }

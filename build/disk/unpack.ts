@@ -3,7 +3,7 @@ import { writeFile } from "node:fs/promises";
 import { SealfeedError } from "../errors.js";
 import { gunzipStream, isGzip, isGzipDamage } from "../formats/gzip.js";
 import { MIB } from "../limits.js";
-import { limitSize } from "../read-limited.js";
+import { limitSize, readLimited } from "../read-limited.js";
 
 export function oversizeFile(maxBytes: number): SealfeedError {
   return new SealfeedError("too_large", `it holds more than the ${maxBytes} bytes that are allowed`);
@@ -26,10 +26,8 @@ export async function* readUnpacked(path: string, maxBytes: number): AsyncGenera
   }
 }
 
-export async function readWhole(path: string, maxBytes: number): Promise<Buffer> {
-  const parts: Buffer[] = [];
-  for await (const part of readUnpacked(path, maxBytes)) parts.push(part);
-  return Buffer.concat(parts);
+export function readWhole(path: string, maxBytes: number): Promise<Buffer> {
+  return readLimited(readUnpacked(path, maxBytes), maxBytes, () => oversizeFile(maxBytes));
 }
 
 /** Takes the outer layer off a file that is gzipped twice. The inner one may have `maxBytes`. */

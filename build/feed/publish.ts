@@ -9,7 +9,6 @@ import { type Publication, planPublication } from "../transfer/publish/plan.js";
 import { pathsWritten, writePublication } from "../transfer/publish/write.js";
 import { bucketAddress } from "../transfer/s3/address.js";
 import { Bucket } from "../transfer/s3/bucket.js";
-import { S3Requests } from "../transfer/s3/requests.js";
 import { releaseWarnings } from "../trust/freshness.js";
 
 export interface PublishOptions {
@@ -41,7 +40,7 @@ export async function publishFeed(
   const { replace = false, dryRun = false, progress = silent } = options;
   const paths = feedPaths(folder);
   const client = new HttpClient({ progress });
-  const bucket = new Bucket(new S3Requests(bucketAddress(target, options.endpoint, process.env), client));
+  const bucket = new Bucket(bucketAddress(target, options.endpoint, process.env), client);
   // Taking the lock would leave files in a folder that is no feed.
   storedRelease(paths);
   return withLock(paths, async () => {

@@ -40,14 +40,11 @@ type ClaimPosts = [Post, ...Post[]];
 /** Joins what the trackers saw of each claim into one incident, and leaves out what any has withdrawn. */
 export function joinClaims(lines: Imported<LeakLine>[], slugOf: (name: string) => string): JoinedClaim[] {
   const withdrawals = groupBy(lines, ({ line }) => ("withdrawn" in line ? line.id : []));
-  const groups = new Map<string, Sighting[]>();
-  for (const { source, line: stored } of lines) {
-    if (!("victim" in stored)) continue;
-    const line = mendClaim(stored);
-    if (!line) continue;
-    const key = `${slugOf(line.gang)} ${victimKey(line.victim, line.published_at)}`;
-    groups.set(key, [...(groups.get(key) ?? []), { source, line, storedName: stored.victim }]);
-  }
+  const sightings = lines.flatMap(({ source, line: stored }) => {
+    const line = "victim" in stored && mendClaim(stored);
+    return line ? { source, line, storedName: stored.victim } : [];
+  });
+  const groups = groupBy(sightings, ({ line }) => `${slugOf(line.gang)} ${victimKey(line.victim, line.published_at)}`);
   // A post titled acme.example is the same claim as the gang's post titled "Acme Ltd" with that domain.
   for (const [key, group] of groups) {
     for (const { line } of [...group]) {

@@ -20,15 +20,12 @@ export function loadImported<Line>(
 ): Imported<Line>[] {
   const lines: Imported<Line>[] = [];
   for (const source of sources) {
+    const advice = `restore the file, or import ${source} again`;
     report.attempt(() => {
       for (const { value, file, line } of readImported(folder, source)) {
         const result = schema.safeParse(value);
         if (result.success) lines.push({ source, line: result.data });
-        else
-          report.problem(
-            { file, line },
-            `${describeProblem(result.error)}; restore the file, or import ${source} again`,
-          );
+        else report.problem({ file, line }, `${describeProblem(result.error)}; ${advice}`);
       }
     });
   }

@@ -18,17 +18,11 @@ type Fields = Given<"incident">;
 /** A shorter name is in an id by chance. */
 const MIN_REVEALING_LENGTH = 4;
 
-interface Surroundings {
-  slugOf(name: string): string;
-  breaches: Breach[];
-  report: Report;
-}
-
 /** The incidents that trackers and curators give, linked to the notices about their victims, in order of id. */
 export function mergeIncidents(
   claims: JoinedClaim[],
   curated: Curated<Fields>[],
-  { slugOf, breaches, report }: Surroundings,
+  { slugOf, breaches, report }: { slugOf(name: string): string; breaches: Breach[]; report: Report },
 ): Incident[] {
   const index = new JoinedClaimIndex(claims, slugOf);
   const ids = assignIds(

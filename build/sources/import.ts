@@ -1,11 +1,8 @@
-import type { FeedPaths } from "../disk/paths.js";
 import { SealfeedError } from "../errors.js";
-import { formatCount, formatCounted, type Progress } from "../progress.js";
+import { formatCount, formatCounted } from "../progress.js";
 import { formatTime } from "../records/time.js";
 import type { Missing } from "../trust/release.js";
-import { VERSION } from "../version.js";
-import type { Hosts } from "./input/hosts.js";
-import { type Downloader, Inputs } from "./input/inputs.js";
+import type { ImportOptions } from "./run.js";
 import { describeFailures, Run } from "./run.js";
 import { type ImportCounts, stageShards } from "./shards.js";
 import { isSharpShrink } from "./shrink.js";
@@ -14,22 +11,6 @@ import { Staging } from "./staging.js";
 import { FIRST_REVISION, IMPORTED_FORMAT, isOutdated, listShards, readSourceFile, type SourceFile } from "./store.js";
 
 const MAX_NAMED_PARTS = 10;
-
-export interface ImportOptions {
-  paths: Pick<FeedPaths, "root" | "imported">;
-  /** Already checked against the source's schema. */
-  settings: unknown;
-  /** Files, folders and URLs. With none, the upstream is read. */
-  addresses: string[];
-  allowShrink: boolean;
-  /** Forget what earlier imports learned, and read the upstream from the start. */
-  full: boolean;
-  now: number;
-  env: Record<string, string | undefined>;
-  download: Downloader;
-  hosts: Hosts;
-  progress: Progress;
-}
 
 export interface ImportResult extends ImportCounts {
   /** Malformed records. */
@@ -52,12 +33,8 @@ export async function importSource(source: Source, options: ImportOptions): Prom
   if (outdated) options.progress.note(`${source.name}: the importer has changed, so this import is a full one`);
   const staging = new Staging(paths.imported, source.name);
   try {
-    const { run, inputs } = startRun(
-      source,
-      options,
-      options.full || outdated ? forget(before, source) : before,
-      staging,
-    );
+    options.hosts.allowProbes();
+    const run = new Run(source, options, staging, options.full || outdated ? forget(before, source) : before);
     await run.take(pulling ? source.pull(run) : source.read(run.given(addresses), run));
     run.checkRead();
     // A record that is absent may lie in a part that did not arrive.
@@ -68,7 +45,9 @@ export async function importSource(source: Source, options: ImportOptions): Prom
     const renewsSome = !pulling && !options.full && run.coverage === "window";
     const staysOutdated = before && outdated && renewsSome && carriedOver > 0;
     const revision = staysOutdated ? before.revision : (source.revision ?? FIRST_REVISION);
-    const missing = summariseMissing(run) ?? (renewsSome ? before?.missing : undefined);
+    const parts = run.missing.slice(0, MAX_NAMED_PARTS).map(({ name }) => name);
+    const stillMissing = renewsSome ? before?.missing : undefined;
+    const missing = parts.length > 0 ? { count: run.missing.length, parts } : stillMissing;
     // Reading the same files again does not make a source any fresher. Hearing from its upstream does.
     const isNews = pulling || !before || counts.added + counts.changed + counts.removed > 0;
     if (isNews || revision !== before.revision || missing !== before.missing) {
@@ -82,7 +61,7 @@ export async function importSource(source: Source, options: ImportOptions): Prom
         credit: source.credit,
         records: counts.records,
         state: run.state,
-        validators: inputs.validators,
+        validators: run.inputs.validators,
       });
     }
     const result = { ...counts, skipped: run.tally.skips, passed_over: run.tally.passedOver };
@@ -92,39 +71,9 @@ export async function importSource(source: Source, options: ImportOptions): Prom
   }
 }
 
-type Learned = Pick<SourceFile, "state" | "validators">;
-
-function forget(before: SourceFile | undefined, { guardState = [] }: Source): Learned {
+function forget(before: SourceFile | undefined, { guardState = [] }: Source) {
   const kept = Object.entries(before?.state ?? {}).filter(([key]) => guardState.includes(key));
   return { state: Object.fromEntries(kept), validators: {} };
-}
-
-function startRun(source: Source, options: ImportOptions, known: Learned | undefined, staging: Staging) {
-  options.hosts.allowProbes();
-  const inputs = new Inputs({
-    ...options,
-    scratchFolder: staging.scratchFolder,
-    validators: known?.validators ?? {},
-    // Other settings, or another version, may make other lines of the same bytes.
-    validatorScope: JSON.stringify([VERSION, options.settings]),
-    onUnchanged: () => {
-      run.coverage = "window";
-    },
-  });
-  const run: Run = new Run(source, {
-    ...options,
-    inputs,
-    staging,
-    sleep: options.hosts.sleep,
-    feedFolder: options.paths.root,
-    state: { ...known?.state },
-  });
-  return { run, inputs };
-}
-
-function summariseMissing({ missing }: Run): Missing | undefined {
-  if (missing.length === 0) return undefined;
-  return { count: missing.length, parts: missing.slice(0, MAX_NAMED_PARTS).map(({ name }) => name) };
 }
 
 function checkShrink({ records, added, removed }: ImportCounts): void {

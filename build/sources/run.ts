@@ -1,11 +1,14 @@
 import type * as z from "zod";
+import type { FeedPaths } from "../disk/paths.js";
 import { describeError, hasCode, SealfeedError } from "../errors.js";
 import { describeProblem } from "../formats/shapes.js";
 import { formatCounted, type Progress } from "../progress.js";
 import { cleanLine } from "../records/text.js";
 import { retry } from "../retry.js";
 import { checkLine, readBatches } from "./batches.js";
-import type { Inputs } from "./input/inputs.js";
+import type { Hosts } from "./input/hosts.js";
+import type { Downloader } from "./input/inputs.js";
+import { Inputs } from "./input/inputs.js";
 import type {
   BatchReader,
   Coverage,
@@ -20,6 +23,7 @@ import type {
   Source,
 } from "./source.js";
 import type { Staging } from "./staging.js";
+import type { SourceFile } from "./store.js";
 
 /** An import fails when it skips more than this many records and more than this share of them. */
 const TOLERATED_SKIPS = 5;
@@ -32,15 +36,23 @@ const MAX_FLAKY_PARTS = 3;
 const MAX_REASONS = 4;
 const HTML_PAGE = /^\s*(?:<\?xml[^>]*>\s*)?(?:<!--[^>]*>\s*)*<(?:!doctype\s+html|html|head|body|title|h1)[\s>]/i;
 
-export interface RunOptions extends Pick<ImportRun, "settings" | "now" | "env" | "progress" | "state" | "allowShrink"> {
-  inputs: Inputs;
-  staging: Staging;
-  sleep(ms: number): Promise<void>;
-  /** Paths in settings are relative to it. */
-  feedFolder: string;
+export interface ImportOptions {
+  paths: Pick<FeedPaths, "root" | "imported">;
+  /** Already checked against the source's schema. */
+  settings: unknown;
+  /** Files, folders and URLs. With none, the upstream is read. */
+  addresses: string[];
+  allowShrink: boolean;
+  /** Forget what earlier imports learned, and read the upstream from the start. */
+  full: boolean;
+  now: number;
+  env: Record<string, string | undefined>;
+  download: Downloader;
+  hosts: Hosts;
+  progress: Progress;
 }
 
-export interface MissingPart {
+interface MissingPart {
   name: string;
   error: SealfeedError;
 }
@@ -53,6 +65,7 @@ export class Run implements ImportRun {
   readonly progress: Progress;
   readonly state: Record<string, string>;
   readonly allowShrink: boolean;
+  readonly inputs: Inputs;
   coverage: Coverage;
   readonly missing: MissingPart[] = [];
   readonly skipped = new Set<string>();
@@ -61,15 +74,20 @@ export class Run implements ImportRun {
 
   constructor(
     private readonly source: Source,
-    private readonly options: RunOptions,
+    private readonly options: ImportOptions,
+    private readonly staging: Staging,
+    known: Pick<SourceFile, "state" | "validators"> | undefined,
   ) {
     this.settings = options.settings;
     this.now = options.now;
     this.env = options.env;
     this.progress = options.progress;
-    this.state = options.state;
+    this.state = { ...known?.state };
     this.allowShrink = options.allowShrink;
     this.coverage = source.coverage;
+    this.inputs = new Inputs(options, staging.scratchFolder, known?.validators ?? {}, () => {
+      this.coverage = "window";
+    });
   }
 
   /** Checks each line, and sets it aside to be stored. */
@@ -88,7 +106,7 @@ export class Run implements ImportRun {
     else if (event.kind === "pass_over") this.passOver(event.file, event.expected);
     else if (event.kind === "warning") this.progress.warn(event.message);
     else {
-      this.options.staging.spool(event.shard, event.text);
+      this.staging.spool(event.shard, event.text);
       this.progress.step(`${this.source.name}: records read`, ++this.tally.lines);
     }
   }
@@ -114,7 +132,11 @@ export class Run implements ImportRun {
       return ms === undefined ? undefined : { reason: describeError(error), ms };
     };
     try {
-      await retry(() => this.takeAtomically(read), { planWait, sleep: this.options.sleep, progress: this.progress });
+      await retry(() => this.takeAtomically(read), {
+        planWait,
+        sleep: this.options.hosts.sleep,
+        progress: this.progress,
+      });
       return undefined;
     } catch (error) {
       if (error instanceof SealfeedError) return error;
@@ -123,9 +145,8 @@ export class Run implements ImportRun {
   }
 
   private async takeAtomically(read: () => Reading): Promise<void> {
-    const { inputs, staging } = this.options;
-    const takeBackLines = staging.savepoint();
-    const { coverage } = this;
+    const { inputs, coverage } = this;
+    const takeBackLines = this.staging.savepoint();
     const [state, validators, tally] = [{ ...this.state }, { ...inputs.validators }, { ...this.tally }];
     try {
       await this.take(read());
@@ -142,12 +163,12 @@ export class Run implements ImportRun {
 
   /** The files that the user gave. */
   async *given(addresses: string[]): InputFiles {
-    for (const address of addresses) yield* this.screened(this.options.inputs.open(address, "."));
+    for (const address of addresses) yield* this.screened(this.inputs.open(address, "."));
     if (this.tally.files === 0) throw new SealfeedError("invalid_input", `${addresses.join(", ")} holds no files`);
   }
 
   fetch(address: string, options?: FetchOptions): InputFiles {
-    return this.screened(this.options.inputs.open(address, this.options.feedFolder, options));
+    return this.screened(this.inputs.open(address, this.options.paths.root, options));
   }
 
   async fetchJson(address: string, options?: FetchOptions): Promise<unknown> {

@@ -1,6 +1,6 @@
-import { appendFileSync, copyFileSync, existsSync, linkSync, mkdirSync, renameSync, truncateSync } from "node:fs";
+import { appendFileSync, existsSync, mkdirSync, renameSync, truncateSync } from "node:fs";
 import { join } from "node:path";
-import { flushFolder, readIfPresent, removeFile, replaceFile } from "../disk/files.js";
+import { flushFolder, linkOrCopy, readIfPresent, removeFile, replaceFile } from "../disk/files.js";
 import { MIB } from "../limits.js";
 import { PREVIOUS_PREFIX, SHARD_SUFFIX, SOURCE_FILE, type SourceFile, sourceFolder } from "./store.js";
 
@@ -74,13 +74,7 @@ export class Staging {
 
   /** Carries over an unchanged shard. */
   keep(shard: string): void {
-    const [from, to] = [join(this.folder, shard + SHARD_SUFFIX), join(this.next, shard + SHARD_SUFFIX)];
-    try {
-      linkSync(from, to);
-    } catch {
-      // Some file systems have no hard links.
-      copyFileSync(from, to);
-    }
+    linkOrCopy(join(this.folder, shard + SHARD_SUFFIX), join(this.next, shard + SHARD_SUFFIX));
   }
 
   commit(sourceFile: SourceFile): void {

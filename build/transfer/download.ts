@@ -28,8 +28,7 @@ export function createDownloader(client: HttpClient, partialFolder: string): Dow
         if (response.status !== 304 && response.status !== 404) throw refusal(response, throttleStatuses);
       },
     });
-    const { "content-type": contentType, etag, "last-modified": lastModified } = reply.headers;
-    return { status: reply.saved ? 200 : reply.status, contentType, etag, lastModified };
+    return { status: reply.saved ? 200 : reply.status, headers: reply.headers };
   };
 }
 

@@ -2,6 +2,7 @@ import { mkdtempSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { SealfeedError } from "../errors.js";
+import { RELEASE_PATH } from "../packet/paths.js";
 import type { Progress } from "../progress.js";
 import { dropOrigin } from "../release/mirror/drop.js";
 import { folderHost, type Host } from "../release/read/host.js";
@@ -9,7 +10,7 @@ import type { Origin } from "../release/read/origin.js";
 import { HttpClient } from "./http.js";
 import { RemoteHost, type RemoteOptions } from "./remote-host.js";
 import { bucketAddress, isBucketAddress } from "./s3/address.js";
-import { bucketHost } from "./s3/host.js";
+import { Bucket } from "./s3/bucket.js";
 
 export interface LocateOptions {
   /** Keeps the downloads of a failed run here, for the next to resume. Default: a temporary folder. */
@@ -53,7 +54,16 @@ export async function withOrigin<Result>(
 }
 
 async function remoteHost(location: string, options: LocateOptions, remote: RemoteOptions): Promise<Host> {
-  if (isBucketAddress(location)) return bucketHost(bucketAddress(location, options.endpoint, process.env), remote);
+  if (isBucketAddress(location)) {
+    const bucket = new Bucket(bucketAddress(location, options.endpoint, process.env), remote.client);
+    // A web host's 403 or 404 means that a file is absent. Wrong credentials or a wrong bucket must not look like that.
+    await bucket.get(RELEASE_PATH);
+    const host = new RemoteHost(bucket.urlOf(""), {
+      ...remote,
+      authorise: (url) => bucket.sign(url, { method: "GET" }),
+    });
+    return Object.assign(host, { name: bucket.name, isBucket: true });
+  }
   const apiKey = (options.apiKey ?? findApiKey(location))?.trim();
   const authorise = (): Record<string, string> => (apiKey ? { "x-api-key": apiKey } : {});
   return new RemoteHost(location, { ...remote, authorise });

@@ -107,12 +107,9 @@ async function checkAbsent(response: HttpResponse, path: string): Promise<undefi
   if (response.status === 403 && (path === RELEASE_PATH || path === PUBLIC_KEY_PATH)) {
     throw new SealfeedError("download_failed", `${FORBIDDEN}; check the address, and the host's access rules`);
   }
-  if (response.status !== 404 && response.status !== 403) throw unexpected(response);
-}
-
-function unexpected(response: HttpResponse): SealfeedError {
+  if (response.status === 404 || response.status === 403) return;
   const advice = response.status === 401 ? adviseOnRefusal(response) : "check the address, or try again later";
-  return new SealfeedError("download_failed", `the host answered ${response.status}; ${advice}`);
+  throw new SealfeedError("download_failed", `the host answered ${response.status}; ${advice}`);
 }
 
 function adviseOnRefusal({ status, url }: HttpResponse): string {

@@ -6,7 +6,6 @@ import { afterAll, describe, expect, it } from "vitest";
 import { HttpClient } from "../../build/transfer/http.js";
 import { bucketAddress } from "../../build/transfer/s3/address.js";
 import { Bucket } from "../../build/transfer/s3/bucket.js";
-import { S3Requests } from "../../build/transfer/s3/requests.js";
 import { PART_BYTES, unfinishedUploads } from "../../build/transfer/s3/upload.js";
 import { CLI, mustRun, sealfeed } from "../support/cli.js";
 import { makeFeed } from "../support/feed.js";
@@ -26,7 +25,7 @@ const withChanges = (count) => cves.map((record, n) => (n < count ? vulnerabilit
 /** One prefix of the bucket, and what a publisher and a mirror do with it. */
 function place(prefix) {
   const [target, url] = [`s3://feed/${prefix}`, `${store.url}/feed/${encodeURI(prefix)}`];
-  const bucket = new Bucket(new S3Requests(bucketAddress(target, store.url, store.env), new HttpClient({ env: {} })));
+  const bucket = new Bucket(bucketAddress(target, store.url, store.env), new HttpClient({ env: {} }));
   return {
     target,
     url,

@@ -9,12 +9,9 @@ type Entry = Record<string, unknown>;
 const ENTRY_FIELDS = ["name", "means", "aliases", "vendors", "names", "slug", "vendor", "product"];
 const isEntry = (value: Entry): boolean => Object.keys(value).some((key) => ENTRY_FIELDS.includes(key.toLowerCase()));
 
-/** `expand` reads one pair of the short form `name: value`. `renamed` holds other words for an entry's fields. */
-function expandEntries(
-  input: unknown,
-  expand: (name: string, value: unknown) => Entry[],
-  renamed: Map<string, string>,
-) {
+/** `expand` reads one pair of the short form `name: value`. `otherWords` name an entry's fields. */
+function entriesReader(expand: (name: string, value: unknown) => Entry[], otherWords: Record<string, string>) {
+  const renamed = new Map(Object.entries(otherWords));
   const rename = (entry: Entry): Entry => {
     const fieldOf = (key: string): string => {
       const field = renamed.get(key.toLowerCase());
@@ -22,10 +19,11 @@ function expandEntries(
     };
     return Object.fromEntries(Object.entries(entry).map(([key, value]) => [fieldOf(key), value]));
   };
-  return [input].flat().flatMap((item): unknown[] => {
+  const readItem = (item: unknown): unknown[] => {
     if (!isMapping(item)) return [item];
     return (isEntry(item) ? [item] : Object.entries(item).flatMap((pair) => expand(...pair))).map(rename);
-  });
+  };
+  return (input: unknown): unknown[] => [input].flat().flatMap(readItem);
 }
 
 function named(name: string, value: unknown): Entry[] {
@@ -51,14 +49,6 @@ function namedGang(name: string, value: unknown): Entry[] {
   return [isReversed ? { slug: value, names: name } : { slug: name, names: value }];
 }
 
-export function vendorEntries(input: unknown): unknown[] {
-  return expandEntries(input, named, new Map([["vendor", "name"]]));
-}
-
-export function productEntries(input: unknown): unknown[] {
-  return expandEntries(input, namedProduct, new Map([["product", "name"]]));
-}
-
-export function gangEntries(input: unknown): unknown[] {
-  return expandEntries(input, namedGang, new Map(Object.entries({ name: "slug", aliases: "names", means: "names" })));
-}
+export const vendorEntries = entriesReader(named, { vendor: "name" });
+export const productEntries = entriesReader(namedProduct, { product: "name" });
+export const gangEntries = entriesReader(namedGang, { name: "slug", aliases: "names", means: "names" });

@@ -1,3 +1,4 @@
+import { parseIfJson } from "../../formats/shapes.js";
 import { parseYamlAsText, type YamlDocument } from "../../formats/yaml.js";
 import { quote } from "../../records/text.js";
 import type { FileLocation, Report } from "../report.js";
@@ -52,9 +53,5 @@ export function readJsonLines(text: string, file: string, report: Report): RawVa
 
 /** JSON with its numbers as text; undefined if it is not JSON. */
 export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text.replace(STRING_OR_NUMBER, (token) => (token.startsWith('"') ? token : `"${token}"`)));
-  } catch {
-    return undefined;
-  }
+  return parseIfJson(text.replace(STRING_OR_NUMBER, (token) => (token.startsWith('"') ? token : `"${token}"`)));
 }

@@ -17,6 +17,8 @@ export const CONTENT_FOLDERS = {
   gang: "gangs",
 } satisfies Record<RecordType, string>;
 
+const WHERE_RECORDS_LIE = `records belong in the folders ${Object.values(CONTENT_FOLDERS).join(", ")}`;
+
 export const ALIASES_FILE = "aliases.yaml";
 
 export type Format = "yaml" | "json" | "ndjson" | "csv";
@@ -57,11 +59,11 @@ export function findContentFiles(content: string, report: Report): (ContentFile 
     const [top = "", ...below] = file.split("/");
     const type = RECORD_TYPES.find((each) => CONTENT_FOLDERS[each] === top.toLowerCase());
     const format = FORMATS.get(extname(file).toLowerCase());
-    if (below.length === 0) return warn(file, `${whereRecordsLie()}${didYouMean(top, SETTINGS_FILES)}`);
+    if (below.length === 0) return warn(file, `${WHERE_RECORDS_LIE}${didYouMean(top, SETTINGS_FILES)}`);
     if (type === undefined) {
       if (strayFolders.has(top)) return [];
       strayFolders.add(top);
-      return warn(top, `${whereRecordsLie()}${suggestFolder(top)}`);
+      return warn(top, `${WHERE_RECORDS_LIE}${suggestFolder(top)}`);
     }
     if (format === undefined) return warn(file, `save it as one of ${[...FORMATS.keys()].join(", ")}`);
     return { ...contentFile(join(content, file), format), type };
@@ -88,10 +90,6 @@ function listFiles(folder: string, seen: Set<string>): string[] {
       const isLinkedFolder = dirent.isSymbolicLink() && existsSync(target) && statSync(target).isDirectory();
       return isLinkedFolder ? listFiles(target, seen).map((file) => `${path}/${file}`) : path;
     });
-}
-
-function whereRecordsLie(): string {
-  return `records belong in the folders ${Object.values(CONTENT_FOLDERS).join(", ")}`;
 }
 
 function suggestFolder(name: string): string {

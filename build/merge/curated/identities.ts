@@ -4,13 +4,6 @@ import type { Affected } from "../../records/schemas.js";
 import { formatLocation, type Report } from "../report.js";
 import type { Curated } from "./records.js";
 
-export interface Identity<Fields> {
-  /** The record's own id, or the one derived for it; undefined if it gives too little. */
-  idOf(given: Fields): string | undefined;
-  /** What to give when it is too little. */
-  needs: string;
-}
-
 export interface Identified<Fields> extends Curated<Fields> {
   id: string;
 }
@@ -28,10 +21,13 @@ interface Common {
   affected?: Affected[];
 }
 
-/** Gives each record its id, and reports those that have none or share one. */
+/**
+ * Gives each record its id, and reports those that have none or share one. `idOf` gives nothing for a record
+ * that says too little, and `needs` is what to give then.
+ */
 export function identify<Fields extends Common>(
   curated: Curated<Fields>[],
-  identity: Identity<Fields>,
+  identity: { idOf(given: Fields): string | undefined; needs: string },
   report: Report,
 ): CuratedSet<Fields> {
   const set: CuratedSet<Fields> = { records: new Map(), withdrawals: [] };

@@ -4,8 +4,8 @@ import type { Progress } from "../../progress.js";
 import type { CertifiedKey } from "../../trust/certificate.js";
 import type { PresentedPackets, SignedRelease } from "../../trust/presented.js";
 import type { Release } from "../../trust/release.js";
+import type { HostedViews } from "../read/checkpoint.js";
 import type { Host } from "../read/host.js";
-import type { HostedViews } from "../read/views.js";
 
 export interface Fault {
   code: ErrorCode;

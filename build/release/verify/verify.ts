@@ -17,9 +17,9 @@ import {
 } from "../../trust/presented.js";
 import { aboutAsync } from "../../trust/shape.js";
 import type { WebFiles } from "../file-kinds.js";
+import { readHostedViews } from "../read/checkpoint.js";
 import type { Host } from "../read/host.js";
 import { isDrop, type Origin, readPresented } from "../read/origin.js";
-import { readHostedViews } from "../read/views.js";
 import { findChanges } from "../write/difference.js";
 import { checkIndex } from "./index-files.js";
 import { checkDrop, checkHostedLog } from "./log.js";

@@ -19,8 +19,7 @@ import { type AppendOptions, appendRelease, type Draft } from "./append.js";
 import { findChanges } from "./difference.js";
 import { addLicenceText } from "./licences.js";
 import { refuseForeignFolder } from "./own-files.js";
-import { openPredecessor, type Predecessor } from "./predecessor.js";
-import { fetchPrevious } from "./restore.js";
+import { fetchPrevious, openPredecessor, type Predecessor } from "./predecessor.js";
 import { type ChangeTally, countRecords, refuseShrink, tallyChanges } from "./tally.js";
 
 export interface BuildOptions extends AppendOptions {
@@ -89,9 +88,9 @@ async function withDraft<Result>(
   const spool = new Spool(checksums ? paths.private : tmpdir());
   let before: Predecessor | undefined;
   try {
-    const fetched =
-      previous && (await fetchPrevious(paths, previous, { key: key ?? currentSigningKey(paths), spool, progress }));
-    before = await openPredecessor(paths, settings, key, { ...job, fetched, progress });
+    const fetching = { settings, spool, progress };
+    if (previous) before = await fetchPrevious(paths, previous, { ...fetching, key: key ?? currentSigningKey(paths) });
+    before ??= await openPredecessor(paths, settings, key, { ...job, progress });
     const { changes, fields } = await compareContent(job, before, checksums && spool);
     const tally = tallyChanges(before.log, changes);
     if (!job.allowShrink) refuseShrink(tally);

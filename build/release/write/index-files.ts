@@ -1,8 +1,8 @@
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { readIfPresent, removeFile, replaceFile, updateFile } from "../../disk/files.js";
+import { removeFile, replaceFile, updateFile } from "../../disk/files.js";
 import { withLock } from "../../disk/lock.js";
-import { CHECKPOINT_PATH, type FeedPaths, INDEX_PACKET_PATH, indexPath } from "../../disk/paths.js";
+import { type FeedPaths, INDEX_PACKET_PATH, indexPath } from "../../disk/paths.js";
 import { findSigningKey, type SigningKey } from "../../disk/private-keys.js";
 import { hasCode } from "../../errors.js";
 import { INDEX_KIND } from "../../index/choose-root.js";
@@ -18,12 +18,12 @@ import type { Progress } from "../../progress.js";
 import type { SignedRelease } from "../../trust/presented.js";
 import type { NamedIndex } from "../../trust/release.js";
 import type { ReleaseFacts } from "../../trust/signed-release.js";
-import { readCheckpoint } from "../read/checkpoint.js";
+import type { HostedViews } from "../read/checkpoint.js";
+import { readStoredViews } from "../read/checkpoint.js";
 import { isSegmentIntact, rememberIntact } from "../read/intact-index.js";
 import { openStoredLog } from "../read/open.js";
 import { storedRelease } from "../read/stored.js";
 import { findStoredIndex, openStoredIndex, tryReading } from "../read/stored-index.js";
-import { type HostedViews, readStoredViews } from "../read/views.js";
 
 const READ_BATCH = { moduleUrl: import.meta.url, run: readBatchWithEntries };
 
@@ -103,7 +103,7 @@ async function tryWriting(paths: FeedPaths, stored: SignedRelease, log: Log, pro
     return await withLock(paths, async () => {
       if (storedRelease(paths).digest !== stored.digest) return false;
       const { named } = await updateIndex(paths, log, findStoredIndex(paths, stored), progress);
-      const packet = signIndexPacket(key, stored, { ...named, ...findViews(paths, stored) });
+      const packet = signIndexPacket(key, stored, { ...named, ...readStoredViews(paths, stored.key) });
       updateFile(join(paths.public, INDEX_PACKET_PATH), packet, { durable: true });
       return true;
     });
@@ -111,16 +111,4 @@ async function tryWriting(paths: FeedPaths, stored: SignedRelease, log: Log, pro
     if (hasCode(error, "locked", "EROFS", "EACCES", "EPERM", "ENOSPC")) return false;
     throw error;
   }
-}
-
-/** If the index packet is lost too, the checkpoint says which views there are. A release of format 1 lists none. */
-function findViews(paths: FeedPaths, stored: SignedRelease): HostedViews {
-  const { key, release } = stored;
-  const views = readStoredViews(paths, key);
-  const reached = readCheckpoint(readIfPresent(join(paths.public, CHECKPOINT_PATH)), stored, key.keyId);
-  if (views.details !== undefined || release.format === 1 || !reached) return views;
-  return {
-    details: reached.details,
-    snapshot: reached.snapshot === release.snapshot?.digest ? release.snapshot : null,
-  };
 }

@@ -4,36 +4,18 @@ import { join, resolve } from "node:path";
 import glob from "fast-glob";
 import { SealfeedError } from "../../errors.js";
 import { compareText } from "../../records/text.js";
+import { VERSION } from "../../version.js";
 import type { FetchOptions, InputFile } from "../source.js";
 import type { SourceFile } from "../store.js";
 import type { Hosts } from "./hosts.js";
 import { unpackFile } from "./unpack.js";
 
-export interface DownloadResult {
-  /** 200, 304 or 404. Any other answer is thrown. */
-  status: number;
-  contentType: string | undefined;
-  etag: string | undefined;
-  lastModified: string | undefined;
-}
-
-/** Saves what an address answers as the file `target`. */
+/** Saves what an address answers as the file `target`. The status is 200, 304 or 404: any other is thrown. */
 export type Downloader = (
   url: string,
   target: string,
   options: Pick<FetchOptions, "headers" | "throttleStatuses"> & { retries?: boolean },
-) => Promise<DownloadResult>;
-
-export interface InputOptions {
-  download: Downloader;
-  hosts: Hosts;
-  /** For downloads and inner archives. Its owner removes it. */
-  scratchFolder: string;
-  /** What the last import learned. They hold only for the same `validatorScope`. */
-  validators: SourceFile["validators"];
-  validatorScope: string;
-  onUnchanged(): void;
-}
+) => Promise<{ status: number; headers: Record<string, string | undefined> }>;
 
 export function isUrl(address: string): boolean {
   return /^https?:\/\//i.test(address);
@@ -50,7 +32,13 @@ export class Inputs {
   validators: SourceFile["validators"] = {};
   private scratchFiles = 0;
 
-  constructor(private readonly options: InputOptions) {}
+  constructor(
+    private readonly options: { download: Downloader; hosts: Hosts; settings: unknown },
+    /** For downloads and inner archives. Its owner removes it. */
+    private readonly scratchFolder: string,
+    private readonly lastValidators: SourceFile["validators"],
+    private readonly onUnchanged: () => void,
+  ) {}
 
   async *open(address: string, base: string, options: FetchOptions = {}): AsyncGenerator<InputFile> {
     if (isUrl(address)) return yield* this.openUrl(address, options);
@@ -68,9 +56,11 @@ export class Inputs {
   }
 
   private async *openUrl(url: string, options: FetchOptions): AsyncGenerator<InputFile> {
+    // Other settings, or another version, may make other lines of the same bytes.
+    const scope = JSON.stringify([VERSION, this.options.settings]);
     // A digest, because an address may hold a token and source.json is often committed.
-    const key = createHash("sha256").update(`${this.options.validatorScope} ${url}`).digest("hex").slice(0, 16);
-    const known = options.conditional ? this.options.validators[key] : undefined;
+    const key = createHash("sha256").update(`${scope} ${url}`).digest("hex").slice(0, 16);
+    const known = options.conditional ? this.lastValidators[key] : undefined;
     const headers = { ...options.headers };
     if (known?.etag) headers["if-none-match"] = known.etag;
     if (known?.last_modified) headers["if-modified-since"] = known.last_modified;
@@ -81,22 +71,23 @@ export class Inputs {
     );
     if (result.status === 304 && known) {
       this.validators[key] = known;
-      return this.options.onUnchanged();
+      return this.onUnchanged();
     }
     if (result.status === 404 && options.optional) return;
     const name = printableUrl(url);
     if (result.status !== 200) {
       throw new SealfeedError("not_found", `${name} answered ${result.status}; check the address, or try again later`);
     }
-    if (options.conditional) this.validators[key] = { etag: result.etag, last_modified: result.lastModified };
+    const { etag, "last-modified": last_modified, "content-type": contentType } = result.headers;
+    if (options.conditional) this.validators[key] = { etag, last_modified };
     try {
-      yield* unpackFile(target, { name, origin: "download", contentType: result.contentType }, this.scratchPath);
+      yield* unpackFile(target, { name, origin: "download", contentType }, this.scratchPath);
     } finally {
       rmSync(target, { force: true });
     }
   }
 
-  private readonly scratchPath = (): string => join(this.options.scratchFolder, `input-${this.scratchFiles++}`);
+  private readonly scratchPath = (): string => join(this.scratchFolder, `input-${this.scratchFiles++}`);
 }
 
 /** Links to files are followed. Links to folders are not, since they can loop. */

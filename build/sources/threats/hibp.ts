@@ -4,8 +4,8 @@ import { normaliseDomain } from "../../records/domains.js";
 import { type Breach, breachSchema } from "../../records/schemas.js";
 import { cleanLine } from "../../records/text.js";
 import { normaliseTime } from "../../records/time.js";
-import { addressSetting, defineDownload, type ImportRun, type InputFiles } from "../source.js";
-import { readListFile } from "./json-list.js";
+import { addressSetting, defineDownload } from "../source.js";
+import { listReader } from "./json-list.js";
 
 const flag = z.boolean().nullish();
 const entrySchema = z.object({
@@ -62,12 +62,6 @@ function toBreach(entry: Entry): Breach {
   };
 }
 
-async function* read(files: InputFiles, run: ImportRun) {
-  for await (const file of files) {
-    yield* (await readListFile(file, ENTRIES, run)).filter(isBreachOfOrganisation).map(toBreach);
-  }
-}
-
 export const hibp = defineDownload<Breach>({
   name: "hibp",
   description: "Breaches of organisations, from Have I Been Pwned",
@@ -78,5 +72,5 @@ export const hibp = defineDownload<Breach>({
   revision: 2,
   url: addressSetting("https://haveibeenpwned.com/api/v3/breaches", "All breaches"),
   line: breachSchema,
-  read,
+  read: listReader(ENTRIES, (entries) => entries.filter(isBreachOfOrganisation).map(toBreach)),
 });

@@ -1,6 +1,6 @@
 import type * as z from "zod";
 import { isMapping } from "../../formats/shapes.js";
-import type { ImportRun, InputFile } from "../source.js";
+import type { ImportRun, InputFile, InputFiles } from "../source.js";
 
 export interface ListFormat<Item> {
   /** The key that holds the list, where it is not the whole file. */
@@ -43,4 +43,14 @@ export async function readListFile<Item>(
   const items = looksLikeJson(file) ? readList(await file.json(), file.baseName, format, run) : undefined;
   if (items === undefined) run.passOver(file, format.expected);
   return items ?? [];
+}
+
+/** A source's `read`, for files that are each one JSON list. */
+export function listReader<Item, Line>(
+  format: ListFormat<Item> & { expected: string },
+  toLines: (items: Item[]) => Line[],
+) {
+  return async function* (files: InputFiles, run: ImportRun): AsyncIterable<Line> {
+    for await (const file of files) yield* toLines(await readListFile(file, format, run));
+  };
 }

@@ -42,7 +42,22 @@ export const gangProfileSchema = z.object({
   year: z.int().nullable(),
 });
 
-export const leakLineSchema = z.union([claimSchema, withdrawnClaimSchema, redactionSchema, gangProfileSchema]);
+/** Says that an import holds every post of these days. It travels with that import's lines, and is never stored. */
+const listingSchema = z.object({
+  id: z.string(),
+  from: z.string(),
+  to: z.string(),
+  /** The gang of each malformed post, or null if even that was unreadable. Such a post may be any stored one of theirs. */
+  unread_gangs: z.array(z.string().nullable()),
+});
+
+export const leakLineSchema = z.union([
+  claimSchema,
+  withdrawnClaimSchema,
+  redactionSchema,
+  gangProfileSchema,
+  listingSchema,
+]);
 
 /** The vulnerabilities that one group is reported to have used. */
 export const gangCvesLineSchema = z.object({
@@ -54,6 +69,7 @@ export const gangCvesLineSchema = z.object({
 });
 
 export type Claim = z.infer<typeof claimSchema>;
+export type Listing = z.infer<typeof listingSchema>;
 export type LeakLine = z.infer<typeof leakLineSchema>;
 export type GangProfile = z.infer<typeof gangProfileSchema>;
 export type GangCvesLine = z.infer<typeof gangCvesLineSchema>;

@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { cleanLine, sortedSet } from "../../records/text.js";
-import { addressSetting, defineDownload, type ImportRun, type InputFiles } from "../source.js";
+import { addressSetting, defineDownload } from "../source.js";
 import { describeGang, publicLinks } from "./gang-profiles.js";
-import { readListFile } from "./json-list.js";
+import { listReader } from "./json-list.js";
 import { type GangProfile, gangProfileSchema } from "./lines.js";
 
 const texts = z.array(z.string()).catch([]);
@@ -37,10 +37,6 @@ function toProfile({ uuid, value, description, meta }: z.infer<typeof entrySchem
   };
 }
 
-async function* read(files: InputFiles, run: ImportRun) {
-  for await (const file of files) yield* (await readListFile(file, ENTRIES, run)).map(toProfile);
-}
-
 export const misp = defineDownload<GangProfile>({
   name: "misp",
   description: "Descriptions, other names and reports for the gangs that other sources name, from the MISP galaxy",
@@ -54,5 +50,5 @@ export const misp = defineDownload<GangProfile>({
     "The ransomware cluster",
   ),
   line: gangProfileSchema,
-  read,
+  read: listReader(ENTRIES, (entries) => entries.map(toProfile)),
 });

@@ -1,11 +1,12 @@
 import * as z from "zod";
 import { DAY_MS } from "../../limits.js";
-import { addressSetting, defineSource, type ImportRun, type InputFiles } from "../source.js";
-import { readListFile } from "./json-list.js";
+import { addressSetting, defineSource, type ImportRun } from "../source.js";
+import { listReader } from "./json-list.js";
 import { applyRedactions, combineLeakLines, gangNameSchema, linesOfPosts, postSchema } from "./leak-posts.js";
+import type { Listing } from "./lines.js";
 import { type LeakLine, leakLineSchema } from "./lines.js";
 import { fillAddress, formatDay, type Period, planPeriods, rememberPeriod } from "./periods.js";
-import { applyListings, type Listing, listingSchema } from "./unlisted-posts.js";
+import { applyListings } from "./unlisted-posts.js";
 
 /** The trackers' oldest posts are of January 2020. */
 const FIRST_DAY = "2020-01-01";
@@ -24,11 +25,8 @@ const settings = z.strictObject({
 });
 
 type Settings = z.infer<typeof settings>;
-type Line = LeakLine | Listing;
 
-async function* read(files: InputFiles, run: ImportRun): AsyncIterable<Line> {
-  for await (const file of files) yield* linesOfPosts(await readListFile(file, POSTS, run));
-}
+const read = listReader(POSTS, linesOfPosts);
 
 async function pull(run: ImportRun<Settings>): Promise<void> {
   const { url, first_day, history_days } = run.settings;
@@ -44,21 +42,20 @@ async function pull(run: ImportRun<Settings>): Promise<void> {
 
 const gangOfItem = z.object({ group_name: gangNameSchema });
 
-async function* readPeriod(period: Period, run: ImportRun<Settings>): AsyncIterable<Line> {
+async function* readPeriod(period: Period, run: ImportRun<Settings>): AsyncIterable<LeakLine> {
   const { from, to } = period;
   const unreadGangs: Listing["unread_gangs"] = [];
   const noteMalformed = (item: Record<string, unknown>): string => {
     unreadGangs.push(gangOfItem.safeParse(item).data?.group_name ?? null);
     return `a post of ${period.year}`;
   };
-  for await (const file of run.fetch(fillAddress(run.settings.url, { from, to }))) {
-    yield* linesOfPosts(await readListFile(file, { ...POSTS, makeId: noteMalformed }, run));
-  }
+  const files = run.fetch(fillAddress(run.settings.url, { from, to }));
+  yield* listReader({ ...POSTS, makeId: noteMalformed }, linesOfPosts)(files, run);
   yield { id: `listing-${period.year}`, from, to, unread_gangs: unreadGangs };
   rememberPeriod(run, period);
 }
 
-export const ransomlook = defineSource<Settings, Line>({
+export const ransomlook = defineSource<Settings, LeakLine>({
   name: "ransomlook",
   description: "Ransomware leak announcements, from RansomLook",
   licence: "CC-BY-4.0",
@@ -68,24 +65,12 @@ export const ransomlook = defineSource<Settings, Line>({
   coverage: "window",
   revision: 3,
   settings,
-  line: z.union([leakLineSchema, listingSchema]),
+  line: leakLineSchema,
   read,
   pull,
-  combine: (earlier, later) => (isListing(earlier) || isListing(later) ? later : combineLeakLines(earlier, later)),
+  combine: combineLeakLines,
   reconcile(lines, from, run) {
-    const listings = [...lines.values()].filter(isListing);
-    const [next, stored] = [withoutListings(lines), withoutListings(from.stored)];
-    applyListings(next, { listings, incoming: withoutListings(from.incoming) }, run);
-    applyRedactions(next, { stored });
-    lines.clear();
-    for (const [id, line] of next) lines.set(id, line);
+    applyListings(lines, from.incoming, run);
+    applyRedactions(lines, from);
   },
 });
-
-function isListing(line: Line): line is Listing {
-  return "unread_gangs" in line;
-}
-
-function withoutListings(lines: ReadonlyMap<string, Line>): Map<string, LeakLine> {
-  return new Map([...lines].flatMap(([id, line]) => (isListing(line) ? [] : [[id, line]])));
-}

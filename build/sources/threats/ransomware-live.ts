@@ -2,8 +2,8 @@ import * as z from "zod";
 import { countryCode } from "../../records/countries.js";
 import { domainInName } from "../../records/domains.js";
 import { cleanLine, fold } from "../../records/text.js";
-import { addressSetting, defineSource, type ImportRun, type InputFiles } from "../source.js";
-import { readListFile } from "./json-list.js";
+import { addressSetting, defineSource } from "../source.js";
+import { listReader } from "./json-list.js";
 import { applyRedactions, combineLeakLines, linesOfPosts, type Post, postSchema } from "./leak-posts.js";
 import { type LeakLine, leakLineSchema } from "./lines.js";
 
@@ -45,9 +45,7 @@ function ownDomain(address: string, victim: string): string | null {
   return directory === undefined || fold(victim).includes(directory) ? domain : null;
 }
 
-async function* read(files: InputFiles, run: ImportRun) {
-  for await (const file of files) yield* linesOfPosts(await readListFile(file, POSTS, run));
-}
+const read = listReader(POSTS, linesOfPosts);
 
 const settings = z.strictObject({
   permission: z.boolean().default(false).describe("Set to true only if its owner has agreed, in writing, to your feed"),

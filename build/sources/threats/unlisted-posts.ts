@@ -1,31 +1,21 @@
-import * as z from "zod";
 import { SealfeedError } from "../../errors.js";
 import { formatCount, formatCounted } from "../../progress.js";
 import { builtInGangSlug } from "../../records/derived-ids.js";
 import { isSharpShrink } from "../shrink.js";
 import type { ImportRun } from "../source.js";
 import { postKey } from "./leak-posts.js";
-import type { Claim, LeakLine } from "./lines.js";
+import type { Claim, LeakLine, Listing } from "./lines.js";
 
 // RansomLook does not announce that a post is private, removed or renamed: its replies just stop listing it.
-
-/** Says that an import holds every post of these days. It travels with that import's lines, and is never stored. */
-export const listingSchema = z.object({
-  id: z.string(),
-  from: z.string(),
-  to: z.string(),
-  /** The gang of each malformed post, or null if even that was unreadable. Such a post may be any stored one of theirs. */
-  unread_gangs: z.array(z.string().nullable()),
-});
-
-export type Listing = z.infer<typeof listingSchema>;
 
 /** Withdraws each claim whose posts are no longer listed, and brings back one that is listed again. */
 export function applyListings(
   lines: Map<string, LeakLine>,
-  { listings, incoming }: { listings: Listing[]; incoming: ReadonlyMap<string, LeakLine> },
+  incoming: ReadonlyMap<string, LeakLine>,
   { allowShrink }: Pick<ImportRun, "allowShrink">,
 ): void {
+  const listings = [...lines.values()].filter((line) => "unread_gangs" in line);
+  for (const { id } of listings) lines.delete(id);
   // A file may be older than the withdrawal, so only the tracker's own reply undoes one.
   for (const [id, line] of listings.length > 0 ? incoming : []) {
     if ("unlisted" in (lines.get(id) ?? {})) lines.set(id, line);
@@ -41,9 +31,7 @@ export function applyListings(
   }
 }
 
-interface StoredPost extends Pick<Claim, "id" | "gang"> {
-  time: string;
-}
+type StoredPost = Pick<Claim, "id" | "gang"> & { time: string };
 
 function postTimes(line: LeakLine | undefined): string[] {
   return line && "victim" in line ? line.discovered : [];

@@ -7,16 +7,16 @@ import type { Log } from "../../log/log.js";
 import { formatCounted, type Progress } from "../../progress.js";
 import { quote } from "../../records/text.js";
 import { covers, FILE_KINDS, type FileKind, findKind, listKinds } from "../../release/file-kinds.js";
+import type { HostedViews } from "../../release/read/checkpoint.js";
 import { type Reached, readCheckpoint } from "../../release/read/checkpoint.js";
 import { readHistory } from "../../release/read/state.js";
 import { withLeaves } from "../../release/read/stored-index.js";
-import type { HostedViews } from "../../release/read/views.js";
 import { chunkPaths } from "../../release/write/chunk-files.js";
 import { inGrace, isOwnFile, listTree } from "../../release/write/own-files.js";
 import { SNAPSHOT_PATHS } from "../../release/write/snapshot.js";
 import type { SignedRelease } from "../../trust/presented.js";
 import type { ReleaseFacts } from "../../trust/signed-release.js";
-import type { Bucket, ListedObject } from "../s3/bucket.js";
+import type { Bucket } from "../s3/bucket.js";
 import { PART_BYTES, type UnfinishedUpload, unfinishedUploads } from "../s3/upload.js";
 import { listPublishedIndex, publishedAncestor, type Remote, readRemote } from "./remote.js";
 
@@ -49,7 +49,8 @@ export interface Plan {
   unfinished: UnfinishedUpload[];
 }
 
-type Listing = Map<string, ListedObject>;
+/** ETags by path. */
+type Listing = Map<string, string>;
 
 /** Compares the bucket with the local release, and writes nothing. */
 export async function planPublication(job: Publication): Promise<Plan> {
@@ -99,8 +100,8 @@ export async function planPublication(job: Publication): Promise<Plan> {
 async function listObjects({ bucket, progress }: Publication, kinds: { path: string }[]): Promise<Listing> {
   const listing: Listing = new Map();
   for (const kind of kinds) {
-    for await (const [path, object] of bucket.list(kind.path)) {
-      if (covers(kind, path)) listing.set(path, object);
+    for await (const [path, etag] of bucket.list(kind.path)) {
+      if (covers(kind, path)) listing.set(path, etag);
       progress.step("Listing the bucket:", listing.size);
     }
   }
@@ -150,10 +151,10 @@ async function stillInGrace(
   return [...retired.flatMap((path) => withLeaves(paths.public, path)), ...published];
 }
 
-function holds(object: ListedObject | undefined, path: string, { paths, replace }: Publication): boolean {
-  if (!object) return false;
+function holds(etag: string | undefined, path: string, { paths, replace }: Publication): boolean {
+  if (etag === undefined) return false;
   const file = join(paths.public, path);
   // The name says what such a file holds. Its compressed form differs between machines, and any one will do.
   if (isImmutable(path) && !replace) return true;
-  return statSync(file).size <= PART_BYTES && object.etag === hash("md5", readFileSync(file));
+  return statSync(file).size <= PART_BYTES && etag === hash("md5", readFileSync(file));
 }

@@ -12,16 +12,12 @@ import { findAncestry } from "../../trust/history.js";
 import type { SignedRelease } from "../../trust/presented.js";
 import { about, parseShape } from "../../trust/shape.js";
 import { describeRelease, type ReleaseFacts } from "../../trust/signed-release.js";
-import type { Bucket, StoredObject } from "../s3/bucket.js";
+import type { Bucket } from "../s3/bucket.js";
 
 /** The files that say where a bucket stands, as they were first seen. Later writes are conditional on that. */
-export interface Remote {
-  release: StoredObject | undefined;
-  publicKey: StoredObject | undefined;
-  checkpoint: StoredObject | undefined;
-}
+export type Remote = Awaited<ReturnType<typeof readRemote>>;
 
-export async function readRemote(bucket: Bucket): Promise<Remote> {
+export async function readRemote(bucket: Bucket) {
   // `release` comes first: whatever another publisher commits from here on fails our conditional write.
   const release = await bucket.get(RELEASE_PATH);
   const [publicKey, checkpoint] = await Promise.all([bucket.get(PUBLIC_KEY_PATH), bucket.get(CHECKPOINT_PATH)]);

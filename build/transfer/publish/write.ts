@@ -7,6 +7,7 @@ import { inParallel } from "../../parallel.js";
 import { formatCount } from "../../progress.js";
 import { CACHE_CONTROL, findKind, JSON_TYPE } from "../../release/file-kinds.js";
 import { formatCheckpoint } from "../../release/read/checkpoint.js";
+import { tryReading } from "../../release/read/stored-index.js";
 import { readSigned } from "../../trust/presented.js";
 import type { ObjectHeaders, StoredObject } from "../s3/bucket.js";
 import { abort, uploadFile } from "../s3/upload.js";
@@ -81,17 +82,8 @@ async function commitRelease(job: Publication, { remote, reached }: Plan): Promi
 async function restoreKey({ bucket, local }: Publication, replaced: StoredObject | undefined): Promise<void> {
   if (!replaced || holds(replaced, local.packets.publicKey)) return;
   const [release, key] = await Promise.all([bucket.get(RELEASE_PATH), bucket.get(PUBLIC_KEY_PATH)]);
-  if (!release || !verifies(release, replaced)) return;
+  if (!release || !tryReading(() => readSigned({ release: release.bytes, publicKey: replaced.bytes }))) return;
   await bucket.putIfUnchanged(PUBLIC_KEY_PATH, replaced.bytes, chooseHeaders(PUBLIC_KEY_PATH), key);
-}
-
-function verifies(release: StoredObject, publicKey: StoredObject): boolean {
-  try {
-    readSigned({ release: release.bytes, publicKey: publicKey.bytes });
-    return true;
-  } catch {
-    return false;
-  }
 }
 
 /** If a later release was committed meanwhile, our views may lie on top of its views, and no checkpoint may vouch for them. */
@@ -122,12 +114,7 @@ function keptCheckpoint({ remote, reached }: Plan): StoredObject | undefined {
 }
 
 /** Writes a file if it differs. Gives false if somebody else has changed it since it was seen. */
-async function replace(
-  { bucket }: Publication,
-  path: string,
-  bytes: Uint8Array,
-  seen: StoredObject | undefined,
-): Promise<boolean> {
+async function replace({ bucket }: Publication, path: string, bytes: Uint8Array, seen?: StoredObject) {
   return holds(seen, bytes) || bucket.putIfUnchanged(path, bytes, chooseHeaders(path), seen);
 }
 

@@ -32,9 +32,8 @@ export async function uploadFile(bucket: Bucket, upload: Upload): Promise<void> 
 }
 
 async function uploadInParts(bucket: Bucket, upload: Upload, handle: FileHandle, size: number): Promise<void> {
-  const { requests } = bucket;
   const { path, headers } = upload;
-  const started = await requests.send({ method: "POST", path, query: { uploads: "" }, headers });
+  const started = await bucket.send({ method: "POST", path, query: { uploads: "" }, headers });
   const uploadId = findText(started.body.toString(), "UploadId");
   if (!uploadId) throw new SealfeedError("upload_failed", `${bucket.name}: the store began no upload for ${path}`);
 
@@ -44,12 +43,12 @@ async function uploadInParts(bucket: Bucket, upload: Upload, handle: FileHandle,
     await inParallel(starts, PARALLEL_PARTS, async (start, index) => {
       const partNumber = String(index + 1);
       const body = await readPart(handle, start, Math.min(PART_BYTES, size - start));
-      const { etag } = await requests.send({ method: "PUT", path, query: { partNumber, uploadId }, body });
+      const { etag } = await bucket.send({ method: "PUT", path, query: { partNumber, uploadId }, body });
       upload.onSent(body.length);
       sent[index] = `<Part><PartNumber>${partNumber}</PartNumber><ETag>${escapeText(etag)}</ETag></Part>`;
     });
     const body = `<CompleteMultipartUpload>${sent.join("")}</CompleteMultipartUpload>`;
-    await requests.send({ method: "POST", path, query: { uploadId }, body, headers: { "content-type": "text/xml" } });
+    await bucket.send({ method: "POST", path, query: { uploadId }, body, headers: { "content-type": "text/xml" } });
   } catch (error) {
     // If this fails too, the next publish aborts the upload.
     await abort(bucket, path, uploadId).catch(() => {});
@@ -71,10 +70,10 @@ export interface UnfinishedUpload {
 }
 
 /** The first thousand whose path starts with `start`, or none if the store or the credentials do not allow asking. */
-export async function unfinishedUploads({ requests }: Bucket, start: string): Promise<UnfinishedUpload[]> {
-  const { prefix } = requests.address;
+export async function unfinishedUploads(bucket: Bucket, start: string): Promise<UnfinishedUpload[]> {
+  const { prefix } = bucket.address;
   const query = { uploads: "", prefix: prefix + start };
-  const { body } = await requests.send({ method: "GET", query, expected: ["AccessDenied", "NotImplemented"] });
+  const { body } = await bucket.send({ method: "GET", query, expected: ["AccessDenied", "NotImplemented"] });
   return findElements(body.toString(), "Upload").flatMap((element) => {
     const [key, uploadId] = [findText(element, "Key"), findText(element, "UploadId")];
     return uploadId && key?.startsWith(query.prefix) && isPlainKey(key)
@@ -83,6 +82,6 @@ export async function unfinishedUploads({ requests }: Bucket, start: string): Pr
   });
 }
 
-export async function abort({ requests }: Bucket, path: string, uploadId: string): Promise<void> {
-  await requests.send({ method: "DELETE", path, query: { uploadId }, expected: ["NoSuchUpload"] });
+export async function abort(bucket: Bucket, path: string, uploadId: string): Promise<void> {
+  await bucket.send({ method: "DELETE", path, query: { uploadId }, expected: ["NoSuchUpload"] });
 }

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { SNAPSHOT_PATH } from "../../../build/disk/paths.js";
 import { SealfeedError } from "../../../build/errors.js";
 import { FILE_KINDS } from "../../../build/release/file-kinds.js";
+import { readStoredViews } from "../../../build/release/read/checkpoint.js";
 import { readSnapshotCursor } from "../../../build/release/read/snapshot.js";
-import { readStoredViews } from "../../../build/release/read/views.js";
 import { type Context, stateRelease } from "../context.js";
 import type { Exchange } from "../http/exchange.js";
 

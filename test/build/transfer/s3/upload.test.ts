@@ -4,7 +4,6 @@ import { describe, expect, it } from "vitest";
 import { HttpClient } from "../../../../build/transfer/http.js";
 import { bucketAddress } from "../../../../build/transfer/s3/address.js";
 import { Bucket } from "../../../../build/transfer/s3/bucket.js";
-import { S3Requests } from "../../../../build/transfer/s3/requests.js";
 import { PART_BYTES, uploadFile } from "../../../../build/transfer/s3/upload.js";
 import { TARGET, useBucket } from "../../../support/bucket.js";
 import { tempFolder } from "../../../support/folders.js";
@@ -16,9 +15,7 @@ describe("a large file", () => {
   const file = join(tempFolder({ large: bytes }), "large");
   const headers = { "content-type": "application/json" };
   const upload = (s3) => {
-    const bucket = new Bucket(
-      new S3Requests(bucketAddress(TARGET, s3.url, s3.env), new HttpClient({ sleep: async () => {} })),
-    );
+    const bucket = new Bucket(bucketAddress(TARGET, s3.url, s3.env), new HttpClient({ sleep: async () => {} }));
     return uploadFile(bucket, { path: "api/v1/intel/snapshot", file, headers, onSent() {} });
   };
 
