@@ -2,7 +2,7 @@
 import { checkPin, parsePin, readPublicKey } from "./trust/certificate.js";
 
 export { type ErrorCode, SealfeedError } from "./errors.js";
-export type { Manifest } from "./packet/packet.js";
+export type { Manifest } from "./packet/frame.js";
 export { verifyPacket } from "./packet/verify.js";
 
 /** Checks that a host's public-key packet belongs to `pin`, and gives the key (SPKI PEM) for `verifyPacket`. */

@@ -3,7 +3,7 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { SealfeedError } from "../errors.js";
-import type { Packet } from "../packet/packet.js";
+import type { Packet } from "../packet/frame.js";
 import { readPacket } from "../packet/verify.js";
 import { formatTime } from "../records/time.js";
 import { type CertifiedKey, readCertificate } from "../trust/certificate.js";

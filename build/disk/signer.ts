@@ -1,6 +1,7 @@
 import { createPublicKey, type KeyObject, sign } from "node:crypto";
 import { promisify } from "node:util";
 import { canonicalBytes } from "../packet/canonical.js";
+import type { Manifest } from "../packet/frame.js";
 import {
   MANIFEST_HEAD,
   manifestTail,
@@ -9,7 +10,6 @@ import {
   packetTail,
   type Unsigned,
 } from "../packet/frame.js";
-import type { Manifest } from "../packet/packet.js";
 
 const signInPool = promisify(sign);
 

@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { feedPaths } from "../disk/paths.js";
 import { SealfeedError } from "../errors.js";
-import type { Progress } from "../progress.js";
+import type { SyncOptions } from "../release/mirror/sync.js";
 import { rememberedPin, type SyncResult, syncMirror } from "../release/mirror/sync.js";
 import { isDrop } from "../release/read/origin.js";
 import { readMirrorState } from "../release/read/state.js";
@@ -10,19 +10,13 @@ import { isUrl, withOrigin } from "../transfer/locate.js";
 import { choosePin, type PinOptions } from "./choose-pin.js";
 import { readWebFiles } from "./web-files.js";
 
-export interface SyncFeedOptions extends PinOptions {
+export interface SyncFeedOptions
+  extends PinOptions,
+    Pick<SyncOptions, "allowStale" | "reset" | "details" | "snapshot" | "progress"> {
   /** A base URL, a public/ folder or a drop. Default: the source that the mirror remembers. */
   source?: string;
   /** For a keyed server. Default: SEALFEED_API_KEY, if the host is that of SEALFEED_URL. */
   apiKey?: string;
-  allowStale?: boolean;
-  /** Accept another history, and fetch everything again. */
-  reset?: boolean;
-  /** False leaves out the file for each record. Default: what the mirror remembers, and at first true. */
-  details?: boolean;
-  /** The same for the snapshot. */
-  snapshot?: boolean;
-  progress?: Progress;
 }
 
 /** Makes or updates a mirror in a folder. */

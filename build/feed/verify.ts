@@ -4,29 +4,21 @@ import { listFolder } from "../disk/files.js";
 import { type FeedPaths, feedPaths } from "../disk/paths.js";
 import { findSigningKey } from "../disk/private-keys.js";
 import { SealfeedError } from "../errors.js";
-import type { Progress } from "../progress.js";
 import { rememberedPin } from "../release/mirror/sync.js";
 import { isMirror } from "../release/read/state.js";
 import { findIntactRelease, storedRelease } from "../release/read/stored.js";
 import type { VerifyReport } from "../release/verify/report.js";
+import type { VerifyOptions } from "../release/verify/verify.js";
 import { verifyRelease } from "../release/verify/verify.js";
 import { withOrigin } from "../transfer/locate.js";
 import type { Pin } from "../trust/certificate.js";
 import { choosePin, type PinOptions } from "./choose-pin.js";
 import { readWebFiles } from "./web-files.js";
 
-export interface VerifyFeedOptions extends PinOptions {
+export interface VerifyFeedOptions extends PinOptions, Omit<VerifyOptions, "pin" | "now" | "webFiles"> {
   /** A base URL, a public/ folder or a drop. Default: the folder's own release. */
   target?: string;
   apiKey?: string;
-  /** The greatest age, in milliseconds, of the release and of each source's data. */
-  maxAge?: number;
-  allowStale?: boolean;
-  /** A content/ folder that must yield exactly the release's records. */
-  content?: string;
-  /** Fetch every detail, page and index file of a URL, where a sample is usual. */
-  all?: boolean;
-  progress?: Progress;
 }
 
 /** Checks a whole release. `folder` is the feed that supplies the defaults; the pin never comes from the target. */

@@ -2,7 +2,7 @@ import { SealfeedError } from "../errors.js";
 import { quote } from "../records/text.js";
 import { parseDuration, parseTime } from "../records/time.js";
 import { parseCursor } from "../trust/cursor.js";
-import type { ReleaseFacts } from "../trust/signed-release.js";
+import type { ReleaseFacts } from "../trust/presented.js";
 import type { Change } from "./entry-lines.js";
 
 /** Tells whether a record changed after a cursor, a time, or an age such as `7d`. */

@@ -1,5 +1,19 @@
 import { canonicalText } from "./canonical.js";
-import { ALGORITHM } from "./packet.js";
+
+export const ALGORITHM = "Ed25519";
+
+/** What is signed. */
+export interface Manifest<Data = unknown> {
+  data: Data;
+  generated_at: string;
+  kind: string;
+}
+
+export interface Packet<Data = unknown> {
+  algorithm: typeof ALGORITHM;
+  manifest: Manifest<Data>;
+  signature: string;
+}
 
 // Canonical JSON sorts keys, so the text around a value is fixed, and bytes that are already canonical can be
 // spliced into it. A packet is PACKET_HEAD, MANIFEST_HEAD, the data, manifestTail and packetTail.

@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { ALGORITHM } from "./packet.js";
+import { ALGORITHM } from "./frame.js";
 
-// Apart from packet.ts, so that the web pages can verify without zod.
+// Apart from frame.ts, so that the web pages can verify without zod.
 
 /** The schema of a packet of one kind. */
 export function packetSchema<Kind extends string, Data extends z.ZodType>(kind: Kind, data: Data) {

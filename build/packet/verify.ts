@@ -3,8 +3,8 @@ import { sha256, sha512 } from "@noble/hashes/sha2.js";
 import { bytesToHex } from "@noble/hashes/utils.js";
 import { describeError, SealfeedError } from "../errors.js";
 import { canonicalBytes } from "./canonical.js";
-import { PACKET_HEAD, PACKET_TAIL_BYTES } from "./frame.js";
-import { ALGORITHM, type Manifest, type Packet } from "./packet.js";
+import type { Manifest, Packet } from "./frame.js";
+import { ALGORITHM, PACKET_HEAD, PACKET_TAIL_BYTES } from "./frame.js";
 import { fromBase64, rawPublicKey } from "./public-keys.js";
 
 // Browsers offer WebCrypto only over TLS, and an offline site often has none.

@@ -5,8 +5,8 @@ import type { Missing } from "../trust/release.js";
 import type { ImportOptions } from "./run.js";
 import { describeFailures, Run } from "./run.js";
 import { type ImportCounts, stageShards } from "./shards.js";
-import { isSharpShrink } from "./shrink.js";
 import type { Source } from "./source.js";
+import { isSharpShrink } from "./source.js";
 import { Staging } from "./staging.js";
 import { FIRST_REVISION, IMPORTED_FORMAT, isOutdated, listShards, readSourceFile, type SourceFile } from "./store.js";
 

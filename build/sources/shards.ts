@@ -14,17 +14,12 @@ export interface ImportCounts {
   removed: number;
 }
 
-interface Staged {
-  counts: ImportCounts;
-  /** How many stored records stay although this import did not hold them. */
-  carriedOver: number;
-}
-
 type Lines = Map<string, ImportedLine>;
 
 /** Joins what was spooled with what is stored, one shard at a time, and stages the result. */
-export function stageShards(source: Source, run: Run, staging: Staging, stored: Map<string, string>): Staged {
+export function stageShards(source: Source, run: Run, staging: Staging, stored: Map<string, string>) {
   const counts = { records: 0, added: 0, changed: 0, removed: 0 };
+  // How many stored records stay although this import did not hold them.
   let carriedOver = 0;
   const shards = sortedSet([...stored.keys(), ...staging.spooledShards()]);
   for (const [index, shard] of shards.entries()) {

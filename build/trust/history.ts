@@ -1,7 +1,7 @@
 import { SealfeedError } from "../errors.js";
 import { quote } from "../records/text.js";
+import type { ReleaseFacts } from "./presented.js";
 import type { Release } from "./release.js";
-import type { ReleaseFacts } from "./signed-release.js";
 
 /** `unchecked`: so many releases lie between the two that `previous` no longer reaches the earlier one. */
 export type Ancestry = "same" | "descendant" | "unchecked";

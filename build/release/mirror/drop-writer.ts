@@ -22,22 +22,10 @@ export interface DropOptions {
   progress?: Progress;
 }
 
-export interface DropResult {
-  number: number;
-  /** The cursor that a mirror must have reached; null for a whole drop. */
-  after: string | null;
-  cursor: string;
-  entries: number;
-}
-
 const LINE_FEED = Buffer.from("\n");
 
 /** Writes a release as one file. The same release and key always give the same file. */
-export async function writeDrop(
-  paths: FeedPaths,
-  file: string,
-  { since, progress = silent }: DropOptions = {},
-): Promise<DropResult> {
+export async function writeDrop(paths: FeedPaths, file: string, { since, progress = silent }: DropOptions = {}) {
   requireFileName(file);
   const { stored, log } = await retryIfSwept(
     () => storedRelease(paths),
@@ -58,6 +46,7 @@ export async function writeDrop(
     const signer = signerFor(paths, stored.key.keyId);
     replaceFile(file, gzipStream(sealed(lines, signer, stored.generatedAt)), { durable: true });
     const { number, cursor } = stored.release;
+    // `after` is the cursor that a mirror must have reached.
     return { number, after: seq === 0 ? null : after, cursor, entries: log.table.length - first };
   } finally {
     log.close();

@@ -9,8 +9,8 @@ import type { IndexPacket } from "../../index/format.js";
 import { toText } from "../../packet/bytes.js";
 import { canonicalBytes } from "../../packet/canonical.js";
 import { parseCursor } from "../../trust/cursor.js";
+import type { ReleaseFacts } from "../../trust/presented.js";
 import { listedSnapshotSchema } from "../../trust/release.js";
-import type { ReleaseFacts } from "../../trust/signed-release.js";
 
 // The checkpoint, the file `views`, names the release and key that the views have reached. It is written last, so
 // whoever finds it behind the release knows which views an interrupted run left undone.

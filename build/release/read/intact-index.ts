@@ -7,15 +7,11 @@ import type { IndexReader } from "../../index/reader.js";
 import type { Segment } from "../../index/segment.js";
 import { findStoredFault, readPackedFile } from "../../index/stored-files.js";
 import { finish } from "../../index/work.js";
-import { gatherTasks } from "../../threads.js";
 import { openStoredIndex, tryReading } from "./stored-index.js";
 
 // Every file is read: they are not flushed one by one, so their times prove nothing after a power cut. The base's are
 // too many to unpack each hour, so they pass on the CRC-32 that they had when they were written or last verified. That
 // decides only what is mended: a reader checks each file against its digest.
-
-const FILES_IN_JOB = 2000;
-const ARE_INTACT = { moduleUrl: import.meta.url, run: areIntact };
 
 export async function isIndexIntact(paths: FeedPaths, root: string): Promise<boolean> {
   const index = tryReading(() => openStoredIndex(paths.public, root));
@@ -27,11 +23,12 @@ export async function isIndexIntact(paths: FeedPaths, root: string): Promise<boo
 export async function isSegmentIntact(paths: FeedPaths, { base }: IndexReader, segment: Segment): Promise<boolean> {
   const files = tryReading(() => finish(segment.listFiles()));
   if (!files) return false;
-  if (segment !== base) return verifyFiles(paths.public, files);
+  const areIntact = (): boolean => files.every((file) => findStoredFault(paths.public, file) === undefined);
+  if (segment !== base) return areIntact();
   const checksum = checksumFiles(paths.public, files);
   if (checksum === undefined) return false;
   if (checksum === checksumCache(paths, base).read()) return true;
-  if (!(await verifyFiles(paths.public, files))) return false;
+  if (!areIntact()) return false;
   checksumCache(paths, base).write(checksum);
   return true;
 }
@@ -48,16 +45,4 @@ function checksumCache(paths: FeedPaths, { digest }: Segment): CacheFile<number 
 
 function checksumFiles(folder: string, files: readonly FileRef[]): number | undefined {
   return tryReading(() => files.reduce((checksum, file) => crc32(readPackedFile(folder, file), checksum), 0));
-}
-
-async function verifyFiles(folder: string, files: readonly FileRef[]): Promise<boolean> {
-  const jobs: { folder: string; files: FileRef[] }[] = [];
-  for (let start = 0; start < files.length; start += FILES_IN_JOB) {
-    jobs.push({ folder, files: files.slice(start, start + FILES_IN_JOB) });
-  }
-  return (await gatherTasks(ARE_INTACT, jobs, { threaded: jobs.length > 5 })).every(Boolean);
-}
-
-export function areIntact({ folder, files }: { folder: string; files: FileRef[] }): boolean {
-  return files.every((file) => findStoredFault(folder, file) === undefined);
 }

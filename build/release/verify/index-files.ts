@@ -22,7 +22,7 @@ export async function checkIndex(inspection: Inspection, log: Log): Promise<{ ca
   const { host, release, findings, progress } = inspection;
   const { index, files } = await makeIndexInMemory(log, host.folder, progress);
   const catalogue = new Catalogue(index, release.aliases);
-  const named = await findings.tryCheck(INDEX_PACKET_PATH, () => readOwnPacket(inspection));
+  const named = await findings.attempt(INDEX_PACKET_PATH, () => readOwnPacket(inspection));
   for (const [path, claim] of [
     [RELEASE_PATH, release.index],
     [INDEX_PACKET_PATH, named],

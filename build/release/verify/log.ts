@@ -20,7 +20,7 @@ export async function checkHostedLog(inspection: Inspection): Promise<{ log: Log
   const read: ChunkRef[] = [];
   for (const listed of signed.release.chunks) {
     const path = packedPath(chunkPath(key.keyId, listed.digest));
-    const check = (packet: Buffer): Promise<boolean> => {
+    const check = (packet: Buffer): Promise<void> => {
       take(readChunk(packet, listed));
       read.push(listed);
       const { manifest, signature } = splitPacket(packet);
@@ -36,8 +36,8 @@ export async function checkDrop(drop: Drop, run: Verification): Promise<Log | un
   const { presented, signed, spool, findings, progress } = run;
   const { after } = await drop.readHeader();
   const { entries, take } = makeIntake({ after, through: signed.head }, spool, progress);
-  if (!(await findings.attempt("the drop", () => drop.readEntries(presented, signed.release, after, take))))
-    return undefined;
+  const read = () => drop.readEntries(presented, signed.release, after, take).then(() => entries);
+  if (!(await findings.attempt("the drop", read))) return undefined;
   const within = signed.release.chunks.filter((listed) => listed.after >= after);
   const { log, whole } = await checkEntries(entries, within, run);
   if (after > 0) {
@@ -69,8 +69,8 @@ async function checkEntries(
   findings.checked.entries = entries.length;
 
   const log = new Log(release, packEntries(entries));
-  const isSound = await findings.attempt("the log", () => checkRecords(entries, signed, progress));
-  const whole = isSound && wrong.length === 0 && chunks.length === release.chunks.length;
+  const isSound = await findings.attempt("the log", () => checkRecords(entries, signed, progress).then(() => true));
+  const whole = isSound === true && wrong.length === 0 && chunks.length === release.chunks.length;
   if (whole && !isDeepStrictEqual(log.counts(), release.counts)) {
     findings.add(RELEASE_PATH, "malformed", "its counts are not those of its log");
   }

@@ -51,17 +51,8 @@ export class Findings {
     this.faults.push({ code, subject, message });
   }
 
-  /** Runs a check and says whether it passed. */
-  async attempt(subject: string, check: () => unknown): Promise<boolean> {
-    const passed = await this.tryCheck(subject, async () => {
-      await check();
-      return true;
-    });
-    return passed ?? false;
-  }
-
   /** What a check gives, or nothing if it finds a fault. A host that cannot be reached is none, and ends the run. */
-  async tryCheck<Value>(subject: string, check: () => Value | Promise<Value>): Promise<Value | undefined> {
+  async attempt<Value>(subject: string, check: () => Value | Promise<Value>): Promise<Value | undefined> {
     try {
       return await check();
     } catch (error) {

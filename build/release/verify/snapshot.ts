@@ -8,8 +8,7 @@ import type { Log } from "../../log/log.js";
 import { PACKET_OVERHEAD_BYTES } from "../../packet/frame.js";
 import { parseCursor } from "../../trust/cursor.js";
 import type { Listed } from "../../trust/release.js";
-import { checkDigest, checkLargePacket, readManifest } from "../read/large-packet.js";
-import { splitSnapshot } from "../read/snapshot.js";
+import { checkDigest, checkLargePacket, readManifest, splitSnapshot } from "../read/snapshot.js";
 import type { Inspection } from "./report.js";
 
 /** Over a network, a larger snapshot is fetched only in its `.gz` form. */

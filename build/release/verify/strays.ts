@@ -11,7 +11,7 @@ import { formatCounted } from "../../progress.js";
 import { RECORD_TYPES } from "../../records/schemas.js";
 import { covers, findKind, listKinds, type WebFiles } from "../file-kinds.js";
 import { formatCheckpoint } from "../read/checkpoint.js";
-import { checkLargePacket } from "../read/large-packet.js";
+import { checkLargePacket } from "../read/snapshot.js";
 import { chunkPaths } from "../write/chunk-files.js";
 import { listTree } from "../write/own-files.js";
 import type { Inspection } from "./report.js";

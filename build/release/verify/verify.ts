@@ -46,7 +46,7 @@ export interface VerifyOptions {
 export async function verifyRelease(subject: Origin, options: VerifyOptions): Promise<VerifyReport> {
   const { progress = silent } = options;
   const findings = new Findings();
-  const presented = await aboutAsync(subject.name, () => findings.tryCheck(subject.name, () => readPresented(subject)));
+  const presented = await aboutAsync(subject.name, () => findings.attempt(subject.name, () => readPresented(subject)));
   const signed = presented && (await checkPackets(presented, options, findings));
   if (!presented || !signed) return findings.report();
 
@@ -65,9 +65,9 @@ export async function verifyRelease(subject: Origin, options: VerifyOptions): Pr
 async function checkHost(host: Host, run: Verification, options: VerifyOptions): Promise<Log | undefined> {
   const { all = false, webFiles = new Map() } = options;
   const { presented, signed, findings } = run;
-  const key = await findings.tryCheck(PUBLIC_KEY_PATH, () => readCertifiedKey(presented.own));
+  const key = await findings.attempt(PUBLIC_KEY_PATH, () => readCertifiedKey(presented.own));
   if (!key) return undefined;
-  const packet = await findings.tryCheck(INDEX_PACKET_PATH, () => host.read(INDEX_PACKET_PATH, MAX_KEY_PACKET_BYTES));
+  const packet = await findings.attempt(INDEX_PACKET_PATH, () => host.read(INDEX_PACKET_PATH, MAX_KEY_PACKET_BYTES));
   const inspection = { ...run, host, key, release: signed.release, views: readHostedViews(packet, key.publicKey), all };
   const { log, whole } = await checkHostedLog(inspection);
   const snapshot = await findings.whilePermitted("the snapshot", () =>
@@ -114,7 +114,7 @@ async function checkPackets(
   options: VerifyOptions,
   findings: Findings,
 ): Promise<SignedRelease | undefined> {
-  const signed = await findings.tryCheck("trust", () => acceptPinned(presented, options.pin));
+  const signed = await findings.attempt("trust", () => acceptPinned(presented, options.pin));
   if (!signed) return undefined;
   const { feed, number, cursor, expires_at } = signed.release;
   findings.release = { feed, number, cursor, digest: signed.digest, expires_at, pin: signed.key.pin };

@@ -8,13 +8,6 @@ import type { AnyRecord } from "../../records/schemas.js";
 // An edit leaves the old version in settled chunks and in a large snapshot for a while. That must not happen to a
 // deleted record, or to text that a curator has changed or removed.
 
-export interface Erasure {
-  /** Something must leave public/ in this release. */
-  isNeeded: boolean;
-  /** Some of it is in a settled entry, so the base must move. */
-  isSettled: boolean;
-}
-
 /** Scores, dates and labels: a change to one of these needs no erasure. */
 const NOT_TEXT = [
   "cvss",
@@ -27,8 +20,11 @@ const NOT_TEXT = [
   "sources",
 ];
 
-/** `wasCurated`: the curated files differ from those of the last release. If not, every edit is an upstream's. */
-export function findErasure(log: Log, changes: readonly Change[], wasCurated: boolean): Erasure {
+/**
+ * Whether something must leave public/ in this release, and whether some of it is settled, so that the base must move.
+ * `wasCurated`: the curated files differ from those of the last release. If not, every edit is an upstream's.
+ */
+export function findErasure(log: Log, changes: readonly Change[], wasCurated: boolean) {
   const erasure = { isNeeded: false, isSettled: false };
   const superseded = new Set(log.table.ids.filter((_, position) => log.superseded[position]));
   for (const change of changes) {

@@ -3,8 +3,8 @@ import { DAY_MS, MIB } from "../../limits.js";
 import { SETTLING_TYPES } from "../../log/base.js";
 import type { Entry } from "../../log/entry.js";
 import { parseCursor } from "../../trust/cursor.js";
+import type { ReleaseFacts } from "../../trust/presented.js";
 import type { SnapshotRef } from "../../trust/release.js";
-import type { ReleaseFacts } from "../../trust/signed-release.js";
 
 // When the two costly things happen: a move of the base, which rewrites the chunks and the index, and a new snapshot.
 

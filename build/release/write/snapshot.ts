@@ -16,8 +16,7 @@ import { gatherTasks } from "../../threads.js";
 import { formatCursor } from "../../trust/cursor.js";
 import type { Listed, SnapshotRef } from "../../trust/release.js";
 import { folderHost, type Host } from "../read/host.js";
-import { readManifest } from "../read/large-packet.js";
-import { snapshotHead, snapshotTail } from "../read/snapshot.js";
+import { readManifest, snapshotHead, snapshotTail } from "../read/snapshot.js";
 import { isDamage } from "../read/stored.js";
 import type { Writer } from "./chunk-files.js";
 
@@ -87,11 +86,8 @@ async function copyFrom(host: Host, listed: SnapshotRef, job: SnapshotJob): Prom
 type Frame = Pick<SnapshotRef, "cursor" | "generated_at">;
 type Source = { slices: LogSlice[] } | { file: string; listed: Listed };
 
-async function stage(
-  { paths, key, log, checksums }: SnapshotJob,
-  frame: Frame,
-  source: Source,
-): Promise<PreparedSnapshot> {
+async function stage(job: SnapshotJob, frame: Frame, source: Source): Promise<PreparedSnapshot> {
+  const { paths, key, log, checksums } = job;
   const target = join(paths.public, SNAPSHOT_PATH);
   const [plain, packed] = [temporaryPath(target), temporaryPath(target)];
   const discard = (): void => {

@@ -7,16 +7,8 @@ import { RECORD_TYPES, type RecordType } from "../../records/schemas.js";
 import type { Counts } from "../../trust/release.js";
 import { byRecordType } from "../../trust/release.js";
 
-export interface TypeTally {
-  added: number;
-  changed: number;
-  deleted: number;
-  /** How many records there are afterwards. */
-  total: number;
-}
-
-/** What a release did to each type. */
-export type ChangeTally = Record<RecordType, TypeTally>;
+/** What a release did to each type, and how many records it has afterwards. */
+export type ChangeTally = Record<RecordType, Record<"added" | "changed" | "deleted" | "total", number>>;
 
 export function tallyChanges(log: Log, changes: readonly Change[]): ChangeTally {
   const before = log.counts();

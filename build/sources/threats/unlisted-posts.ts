@@ -1,8 +1,8 @@
 import { SealfeedError } from "../../errors.js";
 import { formatCount, formatCounted } from "../../progress.js";
 import { builtInGangSlug } from "../../records/derived-ids.js";
-import { isSharpShrink } from "../shrink.js";
 import type { ImportRun } from "../source.js";
+import { isSharpShrink } from "../source.js";
 import { postKey } from "./leak-posts.js";
 import type { Claim, LeakLine, Listing } from "./lines.js";
 

@@ -1,7 +1,7 @@
 import { API_PATH } from "../../disk/paths.js";
 import { hasCode, SealfeedError } from "../../errors.js";
 import { MAX_KEY_PACKET_BYTES, MAX_VIEW_BYTES } from "../../limits.js";
-import type { Manifest } from "../../packet/packet.js";
+import type { Manifest } from "../../packet/frame.js";
 import { verifyPacket } from "../../packet/verify.js";
 import { type CertifiedKey, checkPin, type Pin, readPublicKey } from "../../trust/certificate.js";
 import { aboutAsync } from "../../trust/shape.js";

@@ -1,15 +1,16 @@
 import * as z from "zod";
 import { SealfeedError } from "../../errors.js";
 import { CLOCK_SKEW_MS, MAX_PAGE_LIMIT } from "../../limits.js";
-import type { Manifest } from "../../packet/packet.js";
+import type { Manifest } from "../../packet/frame.js";
 import type { Aliases } from "../../records/aliases.js";
 import { gangResolver } from "../../records/gangs.js";
 import { quote } from "../../records/text.js";
 import { formatParameters } from "../../replies/parameters.js";
 import { makeReader } from "../../replies/reader.js";
 import { type Ask, parseData, type Question, ROUTES, type RoutePath } from "../../replies/routes.js";
+import type { ReleaseFacts } from "../../trust/presented.js";
+import { describeRelease } from "../../trust/presented.js";
 import { aboutAsync } from "../../trust/shape.js";
-import { describeRelease, type ReleaseFacts } from "../../trust/signed-release.js";
 
 /** What a reply repeats of its question. */
 const echoSchema = z

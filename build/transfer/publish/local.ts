@@ -9,7 +9,7 @@ import { MAX_VIEW_BYTES, RELEASE_FORMAT } from "../../limits.js";
 import { indexPath } from "../../packet/paths.js";
 import { findKind } from "../../release/file-kinds.js";
 import { formatCheckpoint, readHostedViews } from "../../release/read/checkpoint.js";
-import { checkLargePacket } from "../../release/read/large-packet.js";
+import { checkLargePacket } from "../../release/read/snapshot.js";
 import { isDamage, storedRelease } from "../../release/read/stored.js";
 import { findStoredIndex, withLeaves } from "../../release/read/stored-index.js";
 import { snapshotVersion } from "../../release/write/snapshot.js";

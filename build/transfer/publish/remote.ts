@@ -9,9 +9,9 @@ import type { Progress } from "../../progress.js";
 import { tryReading } from "../../release/read/stored-index.js";
 import { type CertifiedKey, readPublicKey } from "../../trust/certificate.js";
 import { findAncestry } from "../../trust/history.js";
-import type { SignedRelease } from "../../trust/presented.js";
+import type { ReleaseFacts, SignedRelease } from "../../trust/presented.js";
+import { describeRelease } from "../../trust/presented.js";
 import { about, parseShape } from "../../trust/shape.js";
-import { describeRelease, type ReleaseFacts } from "../../trust/signed-release.js";
 import type { Bucket } from "../s3/bucket.js";
 
 /** The files that say where a bucket stands, as they were first seen. Later writes are conditional on that. */

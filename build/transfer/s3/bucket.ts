@@ -1,12 +1,12 @@
 import { hash } from "node:crypto";
 import { AwsV4Signer } from "aws4fetch";
+import { decodeXML } from "entities";
 import { SealfeedError } from "../../errors.js";
 import { MAX_RELEASE_BYTES } from "../../limits.js";
 import { quote } from "../../records/text.js";
 import { readBody } from "../body.js";
 import { type HttpClient, type HttpResponse, TransientFailure } from "../http.js";
 import { type BucketAddress, encodeComponent, encodeKey, isPlainKey } from "./address.js";
-import { findElements, findText } from "./xml.js";
 
 const CREDENTIALS_ADVICE = "check AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and AWS_SESSION_TOKEN";
 const ADVICE: Record<string, string> = {
@@ -169,4 +169,20 @@ export class Bucket {
     const mayPass = response.status <= 400 && TRANSIENT_CODES.includes(code);
     throw mayPass ? new TransientFailure(`it answered ${response.status} ${code}`, undefined, failure) : failure;
   }
+}
+
+// S3's replies are flat, and escape all their text, so finding elements by name is all the parsing that they need.
+
+/** What each element of this name holds, still as XML. */
+export function findElements(xml: string, name: string): string[] {
+  return xml
+    .split(`<${name}>`)
+    .slice(1)
+    .map((rest) => rest.split(`</${name}>`, 1).join(""));
+}
+
+/** The text of the first element of this name. */
+export function findText(xml: string, name: string): string | undefined {
+  const [first] = findElements(xml, name);
+  return first === undefined ? undefined : decodeXML(first);
 }

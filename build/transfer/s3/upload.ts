@@ -1,11 +1,12 @@
-import { type FileHandle, open } from "node:fs/promises";
+import { readFileSync, statSync } from "node:fs";
 import { escapeText } from "entities";
+import { readPart } from "../../disk/unpack.js";
 import { SealfeedError } from "../../errors.js";
 import { MIB } from "../../limits.js";
 import { inParallel } from "../../parallel.js";
 import { isPlainKey } from "./address.js";
 import type { Bucket, ObjectHeaders } from "./bucket.js";
-import { findElements, findText } from "./xml.js";
+import { findElements, findText } from "./bucket.js";
 
 export const PART_BYTES = 16 * MIB;
 const PARALLEL_PARTS = 4;
@@ -20,18 +21,13 @@ export interface Upload {
 
 /** Uploads a file, a large one in parts. The object appears whole or not at all. */
 export async function uploadFile(bucket: Bucket, upload: Upload): Promise<void> {
-  const handle = await open(upload.file);
-  try {
-    const { size } = await handle.stat();
-    if (size > PART_BYTES) return await uploadInParts(bucket, upload, handle, size);
-    await bucket.put(upload.path, await readPart(handle, 0, size), upload.headers);
-    upload.onSent(size);
-  } finally {
-    await handle.close();
-  }
+  const { size } = statSync(upload.file);
+  if (size > PART_BYTES) return uploadInParts(bucket, upload, size);
+  await bucket.put(upload.path, readFileSync(upload.file), upload.headers);
+  upload.onSent(size);
 }
 
-async function uploadInParts(bucket: Bucket, upload: Upload, handle: FileHandle, size: number): Promise<void> {
+async function uploadInParts(bucket: Bucket, upload: Upload, size: number): Promise<void> {
   const { path, headers } = upload;
   const started = await bucket.send({ method: "POST", path, query: { uploads: "" }, headers });
   const uploadId = findText(started.body.toString(), "UploadId");
@@ -42,7 +38,9 @@ async function uploadInParts(bucket: Bucket, upload: Upload, handle: FileHandle,
   try {
     await inParallel(starts, PARALLEL_PARTS, async (start, index) => {
       const partNumber = String(index + 1);
-      const body = await readPart(handle, start, Math.min(PART_BYTES, size - start));
+      const body = readPart(upload.file, start, PART_BYTES);
+      if (body.length !== Math.min(PART_BYTES, size - start))
+        throw new SealfeedError("upload_failed", "a file changed while it was being uploaded; try again");
       const { etag } = await bucket.send({ method: "PUT", path, query: { partNumber, uploadId }, body });
       upload.onSent(body.length);
       sent[index] = `<Part><PartNumber>${partNumber}</PartNumber><ETag>${escapeText(etag)}</ETag></Part>`;
@@ -54,13 +52,6 @@ async function uploadInParts(bucket: Bucket, upload: Upload, handle: FileHandle,
     await abort(bucket, path, uploadId).catch(() => {});
     throw error;
   }
-}
-
-async function readPart(handle: FileHandle, start: number, size: number): Promise<Buffer> {
-  const { buffer, bytesRead } = await handle.read(Buffer.allocUnsafe(size), 0, size, start);
-  if (bytesRead < size)
-    throw new SealfeedError("upload_failed", "a file shrank while it was being uploaded; try again");
-  return buffer;
 }
 
 /** An upload in parts that was never completed. No listing of objects shows it, but its parts stay and are billed. */

@@ -8,7 +8,7 @@ import {
   WebStandardStreamableHTTPServerTransport,
 } from "@modelcontextprotocol/server";
 import * as z from "zod";
-import { ALGORITHM } from "../../../build/packet/packet.js";
+import { ALGORITHM } from "../../../build/packet/frame.js";
 import { type Question, replyTo } from "../../../build/replies/routes.js";
 import { reliabilityWarnings } from "../../../build/trust/freshness.js";
 import { replyInTurn } from "../api/ask.js";

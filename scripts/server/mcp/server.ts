@@ -11,7 +11,7 @@ import { PACKET_OVERHEAD_BYTES } from "../../../build/packet/frame.js";
 import { didYouMean, quote } from "../../../build/records/text.js";
 import { formatDuration } from "../../../build/records/time.js";
 import { reliabilityWarnings, sourceWarnings } from "../../../build/trust/freshness.js";
-import type { ReleaseFacts } from "../../../build/trust/signed-release.js";
+import type { ReleaseFacts } from "../../../build/trust/presented.js";
 import { VERSION } from "../../../build/version.js";
 import { shorten } from "./shorten.js";
 import { type Arguments, type AskRoute, INSTRUCTIONS, type Tool } from "./tools.js";
