@@ -7,7 +7,7 @@ import type { Counts } from "../trust/release.js";
 import { byRecordType } from "../trust/release.js";
 import { SETTLING_TYPES } from "./base.js";
 import { type Entry, entryHead, entryTail } from "./entry.js";
-import { type EntryTable, entryAt, packEntries, positionAfter, readRecord, unpackEntries, valueAt } from "./table.js";
+import { type EntryTable, entryAt, packEntries, readRecord, unpackEntries, valueAt } from "./table.js";
 
 /** Some entries of an open log, in a form that can be sent to a worker thread. */
 export type LogSlice = EntryTable;
@@ -38,7 +38,7 @@ export class Log {
     this.startedAt = name.started_at;
     this.head = table.seq.at(-1) ?? 0;
     this.base = name.base ?? this.head;
-    this.superseded = markSuperseded(table, positionAfter(table, this.base));
+    this.superseded = markSuperseded(table, this.positionAfter(this.base));
     table.type.forEach((type, position) => {
       this.newest[type] = Math.max(valueAt(this.newest, type), valueAt(table.changedAt, position));
     });
@@ -62,7 +62,13 @@ export class Log {
 
   /** The first position past `seq`; `table.length` if there is none. */
   positionAfter(seq: number): number {
-    return positionAfter(this.table, seq);
+    let [low, high] = [0, this.table.length];
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if (valueAt(this.table.seq, middle) <= seq) low = middle + 1;
+      else high = middle;
+    }
+    return low;
   }
 
   entry(position: number): Entry {

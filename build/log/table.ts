@@ -97,17 +97,6 @@ export function unpackEntries(table: EntryTable): Entry[] {
   return Array.from({ length: table.length }, (_, position) => entryAt(table, position));
 }
 
-/** The first position whose `seq` is greater than this one; `table.length` if there is none. */
-export function positionAfter(table: EntryTable, seq: number): number {
-  let [low, high] = [0, table.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (valueAt(table.seq, middle) <= seq) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
-
 export const MEND_ADVICE =
   'to mend it, run "sealfeed sync" on a mirror, or "sealfeed build" in a publisher\'s feed folder';
 

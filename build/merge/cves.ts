@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { parseIfJson } from "../formats/shapes.js";
 import { compareCveIds, cveShard } from "../records/ids.js";
 import type { Advisory, Affected, Cve, Gang } from "../records/schemas.js";
 import { RECORD_SOURCES } from "../records/source-names.js";
@@ -147,9 +148,5 @@ function readImportedEntries(importedFolder: string, ids: Set<string>): Map<stri
 
 /** KEV's lines have none. A damaged line is reported when its shard is merged. */
 function parseEntries(line: string): Affected[] {
-  try {
-    return storedEntries.parse(JSON.parse(line)).affected;
-  } catch {
-    return [];
-  }
+  return storedEntries.safeParse(parseIfJson(line)).data?.affected ?? [];
 }

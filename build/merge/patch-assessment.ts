@@ -6,11 +6,14 @@ import { keepUnreplaced } from "./curated/ranges.js";
 
 type Assessment = Cve["patch_assessment"];
 
-interface Evidence {
-  curated: Affected[];
+export interface Lines {
   cve?: CveLine;
   nvd?: NvdLine;
   kev?: KevLine;
+}
+
+interface Evidence extends Lines {
+  curated: Affected[];
   references: Reference[];
   /** The entries that came from advisories. */
   copied: Affected[];

@@ -33,14 +33,6 @@ const sourceFileSchema = z.object({
 
 export type SourceFile = z.infer<typeof sourceFileSchema>;
 
-export interface StoredLine {
-  /** Parsed, but not yet checked against the source's schema. */
-  value: unknown;
-  /** Relative to the current folder, for messages. */
-  file: string;
-  line: number;
-}
-
 /** A source's folder. After a crash between the two renames of an import, that is still the earlier one. */
 export function sourceFolder(importedFolder: string, source: string): string {
   const folder = join(importedFolder, source);
@@ -57,7 +49,8 @@ export function listShards(importedFolder: string, source: string): Map<string, 
   return new Map(shards.map((shard) => [shard, join(folder, shard + SHARD_SUFFIX)]));
 }
 
-export function* readShard(path: string): Generator<StoredLine> {
+/** Each line, parsed but not yet checked against its schema, with its place for messages. */
+export function* readShard(path: string) {
   const file = relative(process.cwd(), path);
   for (const [index, text] of decodeText(readFileSync(path), file).split("\n").entries()) {
     if (text.trim() !== "") yield { value: parseStored(text, `${file}:${index + 1}`), file, line: index + 1 };
@@ -81,7 +74,7 @@ export function countLines(path: string): number {
 }
 
 /** Every line that a source has stored; none if it was never imported. */
-export function* readImported(importedFolder: string, source: string): Generator<StoredLine> {
+export function* readImported(importedFolder: string, source: string) {
   for (const path of listShards(importedFolder, source).values()) yield* readShard(path);
 }
 

@@ -1,8 +1,11 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { type Dispatcher, request } from "undici";
+import { oversizeFile } from "../disk/unpack.js";
 import { describeError, hasCode, SealfeedError } from "../errors.js";
-import { KIB, MINUTE_MS } from "../limits.js";
+import { gunzip, isGzipDamage } from "../formats/gzip.js";
+import { GZIP_SLACK_BYTES, KIB, MINUTE_MS } from "../limits.js";
 import { formatCounted, type Progress, silent } from "../progress.js";
+import { readLimited } from "../read-limited.js";
 import { retry } from "../retry.js";
 import { printableUrl } from "../sources/input/inputs.js";
 import { VERSION } from "../version.js";
@@ -257,4 +260,16 @@ function waitAfter({ status, headers }: Head, failures: number, throttleStatuses
   const askedMs = /^\d+$/.test(asked) ? Number(asked) * 1000 : Date.parse(asked) - Date.now();
   if (Number.isNaN(askedMs)) return backOff(throttled ? FIRST_THROTTLE_BACKOFF_MS : FIRST_BACKOFF_MS, failures);
   return askedMs > MAX_RETRY_AFTER_MS ? undefined : Math.max(askedMs, 0);
+}
+
+/** A reply's body, decompressed. */
+export async function readBody({ headers, body }: HttpResponse, maxBytes: number): Promise<Buffer> {
+  const isPacked = headers["content-encoding"] === "gzip";
+  const bytes = await readLimited(body, maxBytes + (isPacked ? GZIP_SLACK_BYTES : 0), () => oversizeFile(maxBytes));
+  try {
+    return isPacked ? gunzip(bytes, maxBytes, () => oversizeFile(maxBytes)) : bytes;
+  } catch (error) {
+    if (!isGzipDamage(error)) throw error;
+    throw new SealfeedError("malformed", "its compressed data is cut short or altered");
+  }
 }

@@ -10,8 +10,8 @@ import { findKind } from "../release/file-kinds.js";
 import { type Host, missingFile } from "../release/read/host.js";
 import { printableUrl } from "../sources/input/inputs.js";
 import { parseApiError } from "./api-error.js";
-import { readBody } from "./body.js";
 import type { HttpClient, HttpResponse } from "./http.js";
+import { readBody } from "./http.js";
 import { PartialFile } from "./partial-file.js";
 
 const MAX_ERROR_BYTES = 16 * KIB;

@@ -69,7 +69,8 @@ export async function syncMirror(paths: FeedPaths, origin: Origin, options: Sync
   function takeOffer(offer: Offer): Promise<SyncResult> {
     checkFreshness(offer.next, options);
     return withLock(paths, () => applyOffer(paths, offer, options)).catch((error) => {
-      throw withAdvice(error);
+      if (!(error instanceof SealfeedError) || !(isDamage(error) || hasCode(error, "too_large"))) throw error;
+      throw new SealfeedError(error.code, `${error.message}. The mirror is unchanged. Try again or use another source`);
     });
   }
   return aboutAsync(origin.name, () => retryIfSwept(readOffer, takeOffer));
@@ -195,10 +196,4 @@ function refuseRollback(paths: FeedPaths, { logId, release }: SignedRelease): vo
     "rollback",
     `rollback: this mirror has held release ${last.number}, and the older release ${release.number} is offered; use a source that is up to date`,
   );
-}
-
-function withAdvice(error: unknown): unknown {
-  if (!(error instanceof SealfeedError) || !(isDamage(error) || hasCode(error, "too_large"))) return error;
-  const advice = "The mirror is unchanged. Try again or use another source";
-  return new SealfeedError(error.code, `${error.message}. ${advice}`);
 }

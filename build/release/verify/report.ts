@@ -4,6 +4,7 @@ import type { Progress } from "../../progress.js";
 import type { CertifiedKey } from "../../trust/certificate.js";
 import type { PresentedPackets, SignedRelease } from "../../trust/presented.js";
 import type { Release } from "../../trust/release.js";
+import type { WebFiles } from "../file-kinds.js";
 import type { HostedViews } from "../read/checkpoint.js";
 import type { Host } from "../read/host.js";
 
@@ -33,7 +34,8 @@ export interface Inspection extends Verification {
   release: Release;
   views: HostedViews;
   /** Fetch every file of a remote host, where a sample is usual. */
-  all: boolean;
+  all?: boolean;
+  webFiles?: WebFiles;
 }
 
 /** Gathers every fault, so that one does not hide the next. */

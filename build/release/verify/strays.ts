@@ -9,7 +9,7 @@ import type { Log } from "../../log/log.js";
 import { PACKET_OVERHEAD_BYTES } from "../../packet/frame.js";
 import { formatCounted } from "../../progress.js";
 import { RECORD_TYPES } from "../../records/schemas.js";
-import { covers, findKind, listKinds, type WebFiles } from "../file-kinds.js";
+import { covers, findKind, listKinds } from "../file-kinds.js";
 import { formatCheckpoint } from "../read/checkpoint.js";
 import { checkLargePacket } from "../read/snapshot.js";
 import { chunkPaths } from "../write/chunk-files.js";
@@ -22,29 +22,23 @@ const HOSTING_FILES = ["CNAME", "_headers", "_redirects", "robots.txt"];
 const MAX_RETIRED_BYTES = 2 * GIB;
 const STRAY = "the release does not list this file";
 
-interface Expected {
-  log: Log;
-  derived: readonly string[];
-  webFiles: WebFiles;
-}
-
 /** Names the files of a folder that are no part of its release. */
-export async function checkStrays(inspection: Inspection, folder: string, expected: Expected): Promise<void> {
+export async function checkStrays(inspection: Inspection, folder: string, log: Log, derived: string[]): Promise<void> {
   const { key, release, signed, presented, views, findings } = inspection;
   for (const { path, record } of listKinds("detail")) {
-    const isListed = (id: string): boolean => views.details !== false && expected.log.find(record, id) !== undefined;
+    const isListed = (id: string): boolean => views.details !== false && log.find(record, id) !== undefined;
     const unknown = listFolder(join(folder, path)).filter((id) => !isListed(id));
     for (const id of unknown.sort()) findings.add(path + id, "stray_file", STRAY);
   }
   const fixed = (presented.upstream ? listKinds("commit", "upstream") : listKinds("commit")).map(({ path }) => path);
-  const listed = new Set([...fixed, ...HOSTING_FILES, ...expected.derived, ...chunkPaths(key.keyId, release)]);
+  const listed = new Set([...fixed, ...HOSTING_FILES, ...derived, ...chunkPaths(key.keyId, release)]);
   const isWebPath = (path: string): boolean => listKinds("web").some((kind) => covers(kind, path));
   const others = listTree(folder).filter((path) => !listed.has(path));
   const unlisted = others.filter((path) => !isWebPath(path));
-  await checkUnlisted(inspection, folder, unlisted, expected.log);
+  await checkUnlisted(inspection, folder, unlisted, log);
 
   const altered = others.filter(
-    (path) => isWebPath(path) && !sameBytes(join(folder, path), expected.webFiles.get(path)),
+    (path) => isWebPath(path) && !sameBytes(join(folder, path), inspection.webFiles?.get(path)),
   );
   if (altered.length > 0) {
     findings.notes.push(

@@ -63,12 +63,12 @@ export async function verifyRelease(subject: Origin, options: VerifyOptions): Pr
 
 /** Gives the log if it is whole. */
 async function checkHost(host: Host, run: Verification, options: VerifyOptions): Promise<Log | undefined> {
-  const { all = false, webFiles = new Map() } = options;
   const { presented, signed, findings } = run;
   const key = await findings.attempt(PUBLIC_KEY_PATH, () => readCertifiedKey(presented.own));
   if (!key) return undefined;
   const packet = await findings.attempt(INDEX_PACKET_PATH, () => host.read(INDEX_PACKET_PATH, MAX_KEY_PACKET_BYTES));
-  const inspection = { ...run, host, key, release: signed.release, views: readHostedViews(packet, key.publicKey), all };
+  const views = readHostedViews(packet, key.publicKey);
+  const inspection = { ...options, ...run, host, key, release: signed.release, views };
   const { log, whole } = await checkHostedLog(inspection);
   const snapshot = await findings.whilePermitted("the snapshot", () =>
     checkSnapshot(inspection, whole ? log : undefined),
@@ -82,7 +82,7 @@ async function checkHost(host: Host, run: Verification, options: VerifyOptions):
   }
   const index = await checkIndex(inspection, log);
   const derived = [...(snapshot ?? []), ...index.paths, ...(await checkDerivedFiles(inspection, index.catalogue))];
-  if (host.folder) await checkStrays(inspection, host.folder, { log, derived, webFiles });
+  if (host.folder) await checkStrays(inspection, host.folder, log, derived);
   return log;
 }
 

@@ -6,8 +6,7 @@ import { verifyPacket } from "../../packet/verify.js";
 import { type CertifiedKey, checkPin, type Pin, readPublicKey } from "../../trust/certificate.js";
 import { aboutAsync } from "../../trust/shape.js";
 import { parseApiError } from "../api-error.js";
-import { readBody } from "../body.js";
-import { HttpClient } from "../http.js";
+import { HttpClient, readBody } from "../http.js";
 import { toBaseUrl } from "../remote-host.js";
 
 /** Gets packets from one host, and checks them with the key that its pin vouches for. */

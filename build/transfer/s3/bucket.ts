@@ -4,8 +4,7 @@ import { decodeXML } from "entities";
 import { SealfeedError } from "../../errors.js";
 import { MAX_RELEASE_BYTES } from "../../limits.js";
 import { quote } from "../../records/text.js";
-import { readBody } from "../body.js";
-import { type HttpClient, type HttpResponse, TransientFailure } from "../http.js";
+import { type HttpClient, type HttpResponse, readBody, TransientFailure } from "../http.js";
 import { type BucketAddress, encodeComponent, encodeKey, isPlainKey } from "./address.js";
 
 const CREDENTIALS_ADVICE = "check AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and AWS_SESSION_TOKEN";
