@@ -1,13 +1,13 @@
 import { createHash } from "node:crypto";
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { PUBLIC_KEY_PATH, RELEASE_PATH } from "../disk/paths.js";
 import { oversizeFile, removeSecondGzip } from "../disk/unpack.js";
 import { GATE_CODES, hasCode, SealfeedError } from "../errors.js";
 import { GZIP_SLACK_BYTES, KIB } from "../limits.js";
 import { quote } from "../records/text.js";
 import { findKind } from "../release/file-kinds.js";
 import { type Host, missingFile } from "../release/read/host.js";
+import { refuseForbidden } from "../release/read/packets.js";
 import { printableUrl } from "../sources/input/inputs.js";
 import { parseApiError } from "./api-error.js";
 import type { HttpClient, HttpResponse } from "./http.js";
@@ -15,8 +15,6 @@ import { readBody } from "./http.js";
 import { PartialFile } from "./partial-file.js";
 
 const MAX_ERROR_BYTES = 16 * KIB;
-/** A bucket that may not be listed answers 403 for what it does not have. */
-const FORBIDDEN = "the host answered 403, so it forbids this file or does not have it";
 
 export interface RemoteOptions {
   client: HttpClient;
@@ -79,14 +77,14 @@ export class RemoteHost implements Host {
   private async download(path: string, partial: PartialFile, file: string, maxBytes: number): Promise<void> {
     const url = `${this.base}/${path}`;
     const encoding = { "accept-encoding": path.endsWith(".gz") ? "gzip" : "identity" };
-    const { saved, status, headers } = await partial.download(this.options.client, url, file, {
+    const { saved, headers } = await partial.download(this.options.client, url, file, {
       headers: (range) => this.authorised(url, { ...encoding, ...range }),
       isImmutable: true,
       maxBytes: maxBytes + GZIP_SLACK_BYTES,
       tooLarge: () => oversizeFile(maxBytes),
       onOther: (response) => checkAbsent(response, path),
     });
-    if (!saved) throw status === 403 ? new SealfeedError("missing_file", FORBIDDEN) : missingFile();
+    if (!saved) throw missingFile();
     // A bucket declares the encoding that a .gz file has anyway. Some web servers declare one that they have added.
     if (headers["content-encoding"]) await removeSecondGzip(file, maxBytes + GZIP_SLACK_BYTES);
   }
@@ -104,9 +102,7 @@ async function checkAbsent(response: HttpResponse, path: string): Promise<undefi
     const found = `the host answered ${response.status} ${refusal.code} (${quote(refusal.message)})`;
     throw new SealfeedError(refusal.code, `${found}; ${adviseOnRefusal(response)}`);
   }
-  if (response.status === 403 && (path === RELEASE_PATH || path === PUBLIC_KEY_PATH)) {
-    throw new SealfeedError("download_failed", `${FORBIDDEN}; check the address, and the host's access rules`);
-  }
+  if (response.status === 403) refuseForbidden(path);
   if (response.status === 404 || response.status === 403) return;
   const advice = response.status === 401 ? adviseOnRefusal(response) : "check the address, or try again later";
   throw new SealfeedError("download_failed", `the host answered ${response.status}; ${advice}`);

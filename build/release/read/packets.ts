@@ -1,6 +1,13 @@
 import { hasCode, SealfeedError } from "../../errors.js";
 import { MAX_KEY_PACKET_BYTES, MAX_RELEASE_BYTES } from "../../limits.js";
-import { PUBLIC_KEY_PATH, RELEASE_PATH, UPSTREAM_PUBLIC_KEY_PATH, UPSTREAM_RELEASE_PATH } from "../../packet/paths.js";
+import {
+  CHECKPOINT_PATH,
+  INDEX_PACKET_PATH,
+  PUBLIC_KEY_PATH,
+  RELEASE_PATH,
+  UPSTREAM_PUBLIC_KEY_PATH,
+  UPSTREAM_RELEASE_PATH,
+} from "../../packet/paths.js";
 import type { Packets } from "../../trust/presented.js";
 import { aboutAsync } from "../../trust/shape.js";
 import type { Host } from "./host.js";
@@ -9,6 +16,19 @@ import type { Host } from "./host.js";
 
 /** The part of a host that a browser can offer. */
 export type HostFiles = Pick<Host, "name" | "read">;
+
+/** A host without these is in order: it is no mirror, or has no index or views. */
+const OPTIONAL_PATHS = [UPSTREAM_RELEASE_PATH, UPSTREAM_PUBLIC_KEY_PATH, INDEX_PACKET_PATH, CHECKPOINT_PATH];
+
+/** For a file that a host answered with 403, as a bucket that may not be listed does for what it does not have. */
+export function refuseForbidden(path: string): void {
+  if (OPTIONAL_PATHS.includes(path)) return;
+  // Any other file may have been swept, and `missing_file` makes a reader look for a newer release.
+  throw new SealfeedError(
+    path === RELEASE_PATH || path === PUBLIC_KEY_PATH ? "download_failed" : "missing_file",
+    "the host answered 403, so it forbids this file or does not have it; check the address, and the host's access rules",
+  );
+}
 
 const SETTLE_MS = [200, 1000];
 

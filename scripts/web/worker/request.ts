@@ -29,10 +29,15 @@ export async function fetchBytes(path: string): Promise<Uint8Array> {
   return reply.bytes;
 }
 
-/** Undefined if the host has no such file. */
-export async function fetchIfPresent(path: string, cache?: RequestCache): Promise<Uint8Array | undefined> {
+/** Undefined if the host has no such file. `onForbidden` may throw, where a 403 must not pass for that. */
+export async function fetchIfPresent(
+  path: string,
+  cache?: RequestCache,
+  onForbidden?: () => void,
+): Promise<Uint8Array | undefined> {
   const reply = await request(path, cache);
   if (reply.status === 200) return reply.bytes;
+  if (reply.status === 403) onForbidden?.();
   // Object storage answers 403 for a missing file, unless it may be listed.
   if (reply.status === 404 || reply.status === 403) return undefined;
   throw explainRefusal(reply, [...GATE_CODES, "unavailable"]);

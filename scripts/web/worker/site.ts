@@ -3,6 +3,7 @@ import { SealfeedError } from "../../../build/errors.js";
 import type { FileRef } from "../../../build/index/format.js";
 import { API_PATH, INDEX_FOLDER, indexPath, PUBLIC_KEY_PATH } from "../../../build/packet/paths.js";
 import type { Progress } from "../../../build/progress.js";
+import { refuseForbidden } from "../../../build/release/read/packets.js";
 import { Feed } from "../../../build/replies/feed.js";
 import { openHostedRelease } from "../../../build/transfer/hosted/open.js";
 import { unpackInBrowser } from "../../../build/transfer/hosted/unpack.js";
@@ -15,7 +16,9 @@ export function openSite({ place, pin }: HostAddress, progress?: Progress): Prom
   const locate = (path: string): string =>
     place === "static" || path === PUBLIC_KEY_PATH ? path : `${ACCOUNT_API}/${path.replace(`${API_PATH}/`, "")}`;
   const read = (path: string) =>
-    fetchIfPresent(locate(path), path.startsWith(`${INDEX_FOLDER}/`) ? "default" : "no-cache");
+    fetchIfPresent(locate(path), path.startsWith(`${INDEX_FOLDER}/`) ? "default" : "no-cache", () =>
+      refuseForbidden(path),
+    );
 
   async function unpack(packed: Uint8Array, file: FileRef): Promise<Uint8Array> {
     try {

@@ -1,5 +1,6 @@
 import { gunzipSync, gzipSync } from "node:zlib";
 import { beforeAll, describe, expect, it, vi } from "vitest";
+import { openFeed } from "../../../build/index.js";
 import { verifyRelease } from "../../../build/release/verify/verify.js";
 import { HttpClient } from "../../../build/transfer/http.js";
 import { RemoteHost } from "../../../build/transfer/remote-host.js";
@@ -91,6 +92,21 @@ describe("a sync from a static host", () => {
   ])("names a 403 for /%s", async (start, code) => {
     const { url } = await staticHost((path, _, res) => path.startsWith(start) && res.writeHead(403).end("Blocked"));
     await expect(syncFrom(url)).rejects.toMatchObject({ code, message: expect.stringContaining("answered 403") });
+  });
+
+  it.each(["index/", "api/v1/intel/cves/"])("names a 403 for /%s to a reader and to verify", async (start) => {
+    const { url } = await staticHost((path, _, res) => path.startsWith(start) && res.writeHead(403).end("Blocked"));
+    const forbidden = { code: "missing_file", message: expect.stringContaining("answered 403") };
+    const { faults } = await verifyRelease(hostAt(url), { pin: parsePin(publisher.pin), now: NOW });
+    expect(faults.find(({ subject }) => subject.startsWith(start))).toMatchObject(forbidden);
+
+    const id = Object.keys(tree)
+      .find((path) => path.startsWith("api/v1/intel/cves/"))
+      .split("/")
+      .at(-1);
+    vi.stubEnv("SEALFEED_CACHE", tempFolder());
+    const asking = openFeed({ from: url, pin: publisher.pin, allowStale: true }).then((feed) => feed.cve(id));
+    await expect(asking).rejects.toMatchObject(forbidden);
   });
 
   it("resumes a download that was cut short", async () => {
