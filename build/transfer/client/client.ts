@@ -3,7 +3,8 @@ import { type FeedReader, type ListParameters, makeReader } from "../../replies/
 import type { ListPage } from "../../replies/schemas.js";
 import { parsePin } from "../../trust/certificate.js";
 import { staleness } from "../../trust/freshness.js";
-import type { ListName } from "../../trust/release.js";
+import type { ReleaseFacts } from "../../trust/presented.js";
+import type { ListName, Release } from "../../trust/release.js";
 import { Connection } from "./connection.js";
 import { Server } from "./server.js";
 
@@ -14,7 +15,7 @@ export interface ClientOptions {
   apiKey?: string;
   /** The host's pin. Without one, the first key that the host offers is trusted for this client's life. */
   pin?: string;
-  /** Lets `release()` give an expired or future-dated release. */
+  /** Take answers from a host whose release has expired, or is dated in the future. */
   allowStale?: boolean;
 }
 
@@ -23,19 +24,29 @@ export interface Client extends FeedReader {
   pin(): Promise<string>;
 }
 
-/** A client for a host's base URL. It checks every reply's signature and kind, and that it answers what was asked. */
+/**
+ * A client for a host's base URL. It checks every reply's signature and kind, that it answers what was asked, and that
+ * the host's release is current.
+ */
 export function createClient(url: string, { apiKey, pin, allowStale = false }: ClientOptions = {}): Client {
   const connection = new Connection(url, apiKey?.trim(), pin === undefined ? undefined : parsePin(pin));
-  const server = new Server((target, kind) => connection.fetchManifest(target, kind));
+  let lastSeen: ReleaseFacts | undefined;
+  const server = new Server(async (target, kind) => {
+    // A reply has no expiry of its own, so the release is read first, and again once that one has expired.
+    if (kind !== "release" && !allowStale && (!lastSeen || staleness(lastSeen, Date.now()))) await release();
+    return connection.fetchManifest(target, kind);
+  });
+  async function release(): Promise<Release> {
+    const facts = await server.readRelease();
+    lastSeen = facts;
+    const stale = allowStale ? undefined : staleness(facts, Date.now());
+    if (stale) throw new SealfeedError(stale.code, `${stale.message}, or set allowStale`);
+    return facts.release;
+  }
   return {
     ...makeReader(server.ask),
     pages: (name, parameters) => listLivePages(server, name, parameters),
-    async release() {
-      const facts = await server.readRelease();
-      const stale = allowStale ? undefined : staleness(facts, Date.now());
-      if (stale) throw stale;
-      return facts.release;
-    },
+    release,
     async pin() {
       const key = await connection.key();
       return `${key.pin}@${key.epoch}`;

@@ -34,7 +34,7 @@ async function through(tamper, options = { pin: feed.pin }) {
 /** A client that gets the reply to `other` for its first question. */
 function swapped(other) {
   let asked = 0;
-  return through((route, ask) => ask(route !== "public-key" && asked++ === 0 ? other : route));
+  return through((route, ask) => ask(!["public-key", "release"].includes(route) && asked++ === 0 ? other : route));
 }
 
 describe.each([
@@ -146,6 +146,20 @@ describe("a client refuses", () => {
     const old = await serveFeed((await makeFeed({}, { at: "2020-01-01T00:00:00.000Z" })).paths);
     await expect(createClient(old.url, { apiKey: old.key }).release()).rejects.toMatchObject({ code: "expired" });
     expect((await createClient(old.url, { apiKey: old.key, allowStale: true }).release()).number).toBe(1);
+    const client = createClient(old.url, { apiKey: old.key });
+    for (const ask of [() => client.list("cves"), () => client.cve("CVE-2024-1000"), () => collect(client.changes())]) {
+      await expect(ask()).rejects.toMatchObject({ code: "expired" });
+    }
+    expect((await createClient(old.url, { apiKey: old.key, allowStale: true }).list("cves")).items).toEqual([]);
+  });
+
+  it("a release that expires during its life, and until then reads it once", async () => {
+    const client = await through((route, ask) => ask(route));
+    await client.list("cves");
+    await client.list("news");
+    expect(client.requests.filter(({ url }) => url.endsWith("/release"))).toHaveLength(1);
+    const now = vi.spyOn(Date, "now").mockReturnValue(Date.parse((await client.release()).expires_at));
+    await expect(client.list("cves").finally(() => now.mockRestore())).rejects.toMatchObject({ code: "expired" });
   });
 
   it("to take a failed check from an error body, but passes on the API's own codes", async () => {
@@ -163,6 +177,7 @@ it("a client follows a rotation, but never goes back to the old key or over to a
     const { get } = await serveFeed(paths);
     return {
       "public-key": (await get("public-key")).bytes,
+      release: (await get("release")).bytes,
       "cves/CVE-2024-1000": (await get("cves/CVE-2024-1000")).bytes,
     };
   };
