@@ -66,6 +66,8 @@ function chooseOsv(parts: string[], held: string[]) {
   return {
     ecosystems: parts.filter((part) => !isRelease(part)),
     distributions: [...new Set([...parts, ...siblings])].filter(isRelease),
+    // npm has over 200,000 reports, and indexing their text would take longer than all else.
+    malware_text: false,
   };
 }
 

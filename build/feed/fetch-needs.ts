@@ -114,9 +114,10 @@ function nameRelease(distro: Distro): string | undefined {
     : undefined;
 }
 
-/** The program that an SBOM describes is checked by its parts, unless it is some vendor's product. */
+/** An SBOM also names its own program, and groups such as "python-pkg", which are checked by their parts. */
 function isProduct(item: Item): boolean {
-  if (isSubject(item) && item.origin?.hasParts && item.vendor === null && item.cpe === null) return false;
+  const isBare = item.origin?.hasParts && item.vendor === null && item.cpe === null;
+  if (isBare && (isSubject(item) || item.version === null)) return false;
   const type = findPurlType(item);
   return type === undefined || NAMED_PURL_TYPES.includes(type);
 }

@@ -1,12 +1,15 @@
 import { readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { expect, it } from "vitest";
+import { makeZip } from "../support/archives.js";
 import { tempFolder } from "../support/folders.js";
 import { freshClone, launch, run } from "../support/npm.js";
+import { osvRecord } from "../support/osv-feed.js";
+import { mockFetching, OSV } from "../support/upstreams.js";
 
 const README = readFileSync("README.md", "utf8");
 
-it("takes each of the README's three users through it, on the sample", async () => {
+it("takes each of the README's four users through it, on the sample", async () => {
   const [clone, prefix] = [await freshClone(), tempFolder()];
   const feed = join(clone, "feed");
   const env = {
@@ -16,8 +19,8 @@ it("takes each of the README's three users through it, on the sample", async () 
     no_proxy: "*",
   };
   const blocks = [...README.matchAll(/```sh\n(.*?)```/gs)].map(([, block]) => block);
-  expect(blocks).toHaveLength(6);
-  const [start, ask, publish, serve, curl, carry] = blocks;
+  expect(blocks).toHaveLength(7);
+  const [start, fetch, ask, publish, serve, curl, carry] = blocks;
 
   // clone.test.ts runs `npm start` and `npm test`, and the suite for SeaweedFS publishes.
   const onSample = (start + publish + serve)
@@ -28,6 +31,12 @@ it("takes each of the README's three users through it, on the sample", async () 
   expect(await run(feed, ["git", "status", "--porcelain", "--untracked-files=all", "."])).not.toMatch(
     /\.sealfeed|public/,
   );
+
+  const mocks = await mockFetching({
+    [`${OSV}/PyPI/all.zip`]: makeZip({ "a.json": osvRecord("PYSEC-1", "PyPI/acme") }),
+  });
+  const project = tempFolder({ "requirements.txt": "acme==1.0.0\n" });
+  expect(await run(project, ["sh", "-ec", fetch], { ...env, ...mocks.env })).toContain("PYSEC-1");
 
   const server = await launch(feed, ["sealfeed", "serve", "--port", "0"], /Listening on \S+\n/, env);
   const [, url] = /Listening on (\S+)/.exec(server.output);

@@ -29,7 +29,7 @@ export const osvRecordSchema = z.object({
   database_specific: labelled,
 });
 
-type OsvRecord = z.infer<typeof osvRecordSchema>;
+export type OsvRecord = z.infer<typeof osvRecordSchema>;
 
 /** Who wrote a record, by the start of its id. Their licences ask for the credit. */
 const PUBLISHERS = new Map([

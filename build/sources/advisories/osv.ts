@@ -7,7 +7,7 @@ import { addressSetting, defineSource, type ImportRun, type InputFiles } from ".
 import { advisoryShard, newerAdvisory } from "./advisory.js";
 import { choicesSchema, FOLLOWED, rememberChoices } from "./osv-choices.js";
 import { findEcosystem, isKept, listReleases } from "./osv-distributions.js";
-import { advisoryOfOsv, osvRecordSchema } from "./osv-record.js";
+import { advisoryOfOsv, type OsvRecord, osvRecordSchema } from "./osv-record.js";
 
 /** Beyond this many changes, one archive is cheaper than a request for each. */
 const MAX_SINGLE_FETCHES = 300;
@@ -34,11 +34,19 @@ const settings = z.strictObject({
   ),
   ...choicesSchema.shape,
   malware: z.boolean().default(true).describe("Download the reports of malicious packages too"),
+  malware_text: z
+    .boolean()
+    .default(true)
+    .describe("Keep each such report's text, which is mostly stock words. After a change, import with --full"),
 });
 
 type Run = ImportRun<z.infer<typeof settings>>;
 
 const identified = z.object({ id: z.string() });
+
+function keepText(record: OsvRecord, { settings }: Run): OsvRecord {
+  return settings.malware_text || !record.id.startsWith(MALWARE_PREFIX) ? record : { ...record, details: null };
+}
 
 function keepReleases(advisory: Advisory, { settings }: Run): Line {
   const affected = advisory.affected.filter((entry) => isKept(entry, settings.distributions));
@@ -58,7 +66,7 @@ async function* read(files: InputFiles, run: Run): AsyncIterable<Line> {
     if (records.length === 0) run.passOver(file, "an OSV record");
     for (const value of records) {
       const record = osvRecordSchema.safeParse(value);
-      if (record.success) yield keepReleases(advisoryOfOsv(record.data), run);
+      if (record.success) yield keepReleases(advisoryOfOsv(keepText(record.data, run)), run);
       else run.skip(identified.parse(value).id, record.error);
     }
   }

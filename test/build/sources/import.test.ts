@@ -51,6 +51,7 @@ describe("inputs", () => {
     "a tar": makeTar(files),
     "a tar.gz": gzipSync(makeTar(files)),
     "a zip": makeZip({ ...files, "__MACOSX/._1.json": "[junk", "docs/index.html": "<html>" }),
+    "a zip of large entries": makeZip({ unread: "x".repeat(2e6), "1.json": json(items(3)).padEnd(2e6) }),
     "a zip in a zip": makeZip({ "inner.zip": makeZip(files) }),
     "gzip files in a tar": makeTar({ "skipped.gz": gzipSync("x".repeat(2e6)), "1.json.gz": gzipSync(json(items(3))) }),
   };
@@ -81,6 +82,8 @@ describe("a bad input leaves the earlier data", () => {
   const whole = gzipSync(makeTar({ "1.json": items(1000, 2) }));
   const flipped = makeZip({ "1.json": items(1000, 2) });
   flipped[flipped.indexOf("PK\x01\x02") + 16] ^= 1;
+  const understated = makeZip({ "1.json": items(1000, 2) });
+  understated.writeUInt32LE(100, understated.indexOf("PK\x01\x02") + 24);
   const bomb = gzipSync(Buffer.concat(Array(200).fill(gzipSync(Buffer.alloc(2 ** 20, "[")))));
   const nested = Array.from({ length: 8 }).reduce((inner) => gzipSync(inner), json(items(1000)));
 
@@ -93,6 +96,7 @@ describe("a bad input leaves the earlier data", () => {
     ["half of a tar.gz", whole.subarray(0, whole.length / 2), /cut short/],
     ["a tar.gz without its last bytes", whole.subarray(0, -4), /cut short/],
     ["a tar that stops after an entry", makeTar({ "1.json": items(1000, 2) }).subarray(0, -1024), /cut short/],
+    ["a zip entry that is larger than it says", understated, /damaged/],
     ["half of a zip", flipped.subarray(0, 500), /cut short/],
     ["a zip with a wrong checksum", flipped, /checksum/],
     ["an archive that unpacks without end", bomb, /unpacks to over 64 MiB/],

@@ -176,6 +176,15 @@ describe("the osv source", () => {
     expect(await pull()).toEqual(["/npm/modified_id.csv", "/npm/all.zip"]);
   });
 
+  it("leaves out the text of malware reports alone, if told to", async () => {
+    const { files, pull, feed } = await pulledOnce();
+    const [malware, flaw] = ["MAL-2025-1", "GHSA-aaaa"].map((id) => record(id, { details: "Words" }));
+    files["/npm/all.zip"] = makeZip({ "m.json": malware, "a.json": flaw });
+    await pull({ malware_text: false });
+    const texts = Object.fromEntries(feed.lines(osv).map(({ id, summary }) => [id, summary]));
+    expect(texts).toEqual({ "MAL-2025-1": null, "GHSA-aaaa": "Words" });
+  });
+
   it("gives a feed that left malware out its reports at the next import", async () => {
     const { files, pull, ids } = await pulledOnce({ malware: false });
     files["/npm/modified_id.csv"] = "2020-01-01T00:00:00Z,GHSA-old\n";
