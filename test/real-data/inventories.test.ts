@@ -3,6 +3,7 @@ import glob from "fast-glob";
 import { beforeAll, describe, expect, it } from "vitest";
 import { matchInventory } from "../../build/feed/match.js";
 import { readInventoryFiles } from "../../build/match/inventory/file.js";
+import { normaliseItem } from "../../build/match/inventory/item.js";
 import { mustRun } from "../support/cli.js";
 import { realData, tempFolder } from "../support/folders.js";
 
@@ -32,6 +33,15 @@ describe("a real inventory", () => {
       "lock/bundler-a/": 182,
       "lock/bundler-b/": 139,
       "lock/composer/": 73,
+      "lock/bun/": 1152,
+      "lock/gradle/": 482,
+      "lock/nuget-a/": 275,
+      "lock/nuget-b/": 34,
+      "lock/pipenv/": 46,
+      "lock/pylock/": 40,
+      "software/get-wingetpackage": 359,
+      "software/uninstall-windows-11": 17,
+      "software/uninstall-windows-xp": 418,
       "hosts/debian-12/status": 92,
       "hosts/alpine-3.14/installed": 26,
       "hosts/rocky-8.7/": 148,
@@ -66,7 +76,34 @@ describe("a real inventory", () => {
     expect(new Set(items.flatMap(({ purl, place }) => (purl ? place : []))).size).toBe(count);
   });
 
-  const others = ["lock/{gradle,nuget-?,pipenv}/*", "sbom/*.{xml,xml.gz,spdx,spdx3.json}"];
+  it.each([
+    ["npm-v3", 28, 668],
+    ["pnpm-9", 4, 458],
+    ["bun", 24, 1152],
+    ["poetry-2", null, 57],
+    ["uv", 16, 0],
+    ["pylock", null, 21],
+    ["pipenv", null, 0],
+    ["composer", null, 45],
+    ["cargo-3", 85, null],
+    ["gradle", null, 53],
+    ["nuget-a", 2, null],
+    ["nuget-b", 3, null],
+  ])("%s has %s direct packages, and %s only for development", async (name, direct, dev) => {
+    const items = await read(`lock/${name}/`);
+    const count = (field) =>
+      items.some((item) => item[field] !== undefined) ? items.filter((item) => item[field]).length : null;
+    expect([count("direct"), count("dev")]).toEqual([direct, dev]);
+    expect(items.filter((item) => item.direct === false && item.via.length === 0)).toEqual([]);
+  });
+
+  it("of Get-WinGetPackage has a version in all rows but the 17 unknown and the 2 inexact", async () => {
+    const items = (await read("software/get-wingetpackage")).map(normaliseItem);
+    expect(items.filter(({ version }) => version === null)).toHaveLength(19);
+    expect(items.at(-1)).toMatchObject({ product: "Local AI Manager for Microsoft® 365", version: "0.20.35.0" });
+  });
+
+  const others = ["lock/{mix,pubspec,swift}/*", "sbom/*.{xml,xml.gz,spdx,spdx3.json}"];
   it.each(glob.sync(others.map((path) => realData("inventories", path))).map((path) => [basename(path), path]))(
     "%s gets a command that converts it",
     (_, path) => expect(readInventoryFiles([path])).rejects.toThrow(/not supported; .* > \S+$/),

@@ -41,12 +41,14 @@ const FALLBACK_HEADINGS: Partial<Record<Role, string[]>> = {
   host: [
     "device name",
     "computer name",
+    "ps computer name",
     "asset name",
     "machine name",
     "server name",
     "computer",
     "fqdn",
     "asset unique",
+    "host identifier",
   ],
 };
 

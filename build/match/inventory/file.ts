@@ -78,7 +78,12 @@ function search(folder: string, exclude: readonly string[]): string[] {
 }
 
 const listFolders = (patterns: string[], cwd: string): string[] =>
-  glob.sync(patterns, { cwd, onlyDirectories: true, suppressErrors: true, ignore: ["**/node_modules"] });
+  glob.sync(patterns.filter(Boolean), {
+    cwd,
+    onlyDirectories: true,
+    suppressErrors: true,
+    ignore: ["**/node_modules"],
+  });
 
 /** What the files of a run give, by their absolute paths. A fault in a file that a search found spoils no other. */
 class InventoryCollector {
@@ -155,7 +160,11 @@ class InventoryCollector {
 
 /** Reads files, the lock files and SBOMs in folders, and standard input for `-`. Each file is read once. */
 export async function readInventoryFiles(paths: readonly string[], options: FileOptions = {}): Promise<Inventory[]> {
-  const collector = new InventoryCollector({ readBeside, ...options });
+  const collector = new InventoryCollector({
+    readBeside,
+    listFolders: (name, patterns) => listFolders(patterns, dirname(name)),
+    ...options,
+  });
   for (const path of new Set(paths)) await collector.add(path);
   const inventories = collector.finish();
   // An empty report would read as good news.

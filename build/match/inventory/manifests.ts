@@ -30,13 +30,13 @@ function pick(value: unknown, path: string): unknown[] {
   return path.split(".").reduce(step, [value]);
 }
 
-const listEntries = (value: unknown, ...paths: string[]): [string, unknown][] =>
+export const listEntries = (value: unknown, ...paths: string[]): [string, unknown][] =>
   paths.flatMap((path) => pick(value, path)).flatMap((found) => Object.entries(table.parse(found)));
-const listStrings = (value: unknown, ...paths: string[]): string[] =>
+export const listStrings = (value: unknown, ...paths: string[]): string[] =>
   paths.flatMap((path) => pick(value, path)).flatMap((found) => strings.parse(found));
 
-const readJson = (file: TextFile): unknown => parseAs("JSON", file, () => JSON.parse(file.text));
-const readToml = (file: TextFile): unknown => parseAs("TOML", file, () => parseToml(file.text));
+export const readJson = (file: TextFile): unknown => parseAs("JSON", file, () => JSON.parse(file.text));
+export const readToml = (file: TextFile): unknown => parseAs("TOML", file, () => parseToml(file.text));
 const hasPath = (source: unknown): boolean => "path" in table.parse(source);
 
 /** Comments are left out, since the templates of many tools have a dependency in one. */
@@ -50,11 +50,13 @@ function declaresNpm(file: TextFile): boolean {
   return listEntries(readJson(file), ...kinds).some(([, range]) => !/^(?:workspace|link):/.test(String(range)));
 }
 
-function declaresCargo(file: TextFile): boolean {
+export function listCrates(file: TextFile): [string, unknown][] {
   const kinds = ["dependencies", "dev-dependencies", "build-dependencies"];
   const paths = kinds.flatMap((kind) => [kind, `target.*.${kind}`]);
-  return listEntries(readToml(file), ...paths).some(([, source]) => !hasPath(source));
+  return listEntries(readToml(file), ...paths);
 }
+
+const declaresCargo = (file: TextFile): boolean => listCrates(file).some(([, source]) => !hasPath(source));
 
 export const readCrateName = (file: TextFile): unknown => pick(readToml(file), "package.name")[0];
 export const listWorkspaces = (file: TextFile): string[] =>
@@ -103,7 +105,7 @@ const listPipfile = (file: TextFile): string[] =>
   listEntries(readToml(file), "packages", "dev-packages").map(([name]) => name);
 const listRequirements = ({ text }: TextFile): string[] => listNames(text.split("\n").map((line) => line.trim()));
 
-const PYTHON_LOCKS = ["uv", "poetry", "pdm", "pylock.toml", "Pipfile.lock"];
+const PYTHON_LOCKS = ["uv", "poetry", "pdm", "pylock", "pipenv"];
 const OTHER_LOCK = ["other-lock"];
 const SCAN = "syft scan dir:. -o cyclonedx-json > bom.json";
 const CDXGEN = "cdxgen -o bom.json";
@@ -119,7 +121,7 @@ const needsSbom = (files: RegExp, dependency: RegExp, command: string): Manifest
 const MANIFESTS: Manifest[] = [
   {
     files: /^package\.json$/,
-    locks: ["npm", "pnpm", "yarn", "bun.lock", "deno.lock"],
+    locks: ["npm", "pnpm", "yarn", "bun", "bun.lockb", "deno.lock"],
     command: "npm install --package-lock-only",
     declares: declaresNpm,
   },
@@ -139,7 +141,7 @@ const MANIFESTS: Manifest[] = [
   },
   {
     files: /^Pipfile$/,
-    locks: ["Pipfile.lock"],
+    locks: ["pipenv"],
     command: "pipenv lock",
     declares: (file) => listPipfile(file).length > 0,
     listRequired: listPipfile,

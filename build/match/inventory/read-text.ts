@@ -52,10 +52,14 @@ function refuseUnsupported(name: string, format: ConvertibleFormat): never {
 function readText(plain: TextFile): Pick<Inventory, "format" | "items"> {
   const { name, text } = plain;
   const looksLikeJson = /^\s*(?:\{|\[\s*[{\]"])/.test(text);
-  const isJson = looksLikeJson || /(?:\.json|composer\.lock)$/.test(name);
-  const file = isJson ? { ...plain, json: parseAs("JSON", plain, () => JSON.parse(text)) } : plain;
+  const isJson = looksLikeJson || /(?:\.json|(?:composer|bun|Pipfile)\.lock)$/.test(name);
+  // Bun writes trailing commas.
+  const json =
+    /^\s*\{\s*"lockfileVersion"/.test(text) || name.endsWith("bun.lock") ? text.replace(/,(?=\s*[}\]])/g, " ") : text;
+  const file = isJson ? { ...plain, json: parseAs("JSON", plain, () => JSON.parse(json)) } : plain;
   const format = findFormat(file);
-  if (format && "read" in format) return { format: format.name, items: format.read(file) };
+  if (format && "read" in format)
+    return { format: format.name, items: format.read({ ...file, hasUsualName: format === findByName(name) }) };
   if (format) refuseUnsupported(name, format);
   const manifest = findManifest(name);
   if (manifest) refuse(name, `${adviseLocking(manifest.command, name)}; or give its folder, if it has one`);

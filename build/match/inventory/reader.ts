@@ -15,6 +15,8 @@ export interface InventoryOptions {
   distro?: string | undefined;
   /** Gives the file at a path relative to the named one, if there is one: an `os-release`, or an included file. */
   readBeside?: ((name: string, path: string) => { name: string; bytes: Uint8Array } | undefined) | undefined;
+  /** Gives the folders that globs match, both relative to the named file: the members of a workspace. */
+  listFolders?: ((name: string, patterns: string[]) => string[]) | undefined;
 }
 
 export interface TextFile {
@@ -23,6 +25,8 @@ export interface TextFile {
   text: string;
   /** The value of a file that is JSON. */
   json?: unknown;
+  /** It is named as its tool names it, so a manifest beside it is its own. */
+  hasUsualName?: boolean;
   options: InventoryOptions;
 }
 
@@ -86,10 +90,10 @@ export interface Line {
 }
 
 /** The lines that hold anything. */
-export function listLines({ name, text }: Pick<TextFile, "name" | "text">): Line[] {
+export function listLines({ name, text }: Pick<TextFile, "name" | "text">, maxLength = MAX_LINE_LENGTH): Line[] {
   const lines = text
     .split("\n")
-    .map((line, index) => ({ text: line.slice(0, MAX_LINE_LENGTH).trimEnd(), place: `${name}:${index + 1}` }));
+    .map((line, index) => ({ text: line.slice(0, maxLength).trimEnd(), place: `${name}:${index + 1}` }));
   return lines.filter((line) => line.text !== "");
 }
 

@@ -1,6 +1,8 @@
 // Tells the titles, footers and covers of sheets from their data.
 
 const REMARKS = [
+  // Markdown's fence around a pasted table.
+  /^(?:`{3,}|~{3,})\w*$/,
   // Total Commander is no total, and Notes 12 no note.
   /^(?:(?:grand |sub-?)?totals?|sum|count|page)(?:$|\s*[:=]| \d+(?: |$)| (?:of|number|items|rows|assets|devices|hosts)\b)/i,
   /^(?:report |last )?(?:generated|exported|printed|created|prepared|updated)(?:$|:| (?:by|on|at|from|with)\b| \d)/i,

@@ -1,8 +1,10 @@
 import * as z from "zod";
 import { describeProblem, isMapping, optionalList } from "../../formats/shapes.js";
+import { groupBy } from "../../group.js";
 import { isDistributionType, readPurlDistro } from "../../records/distributions.js";
 import { parsePurl } from "../../records/packages.js";
 import { componentIdSchema, type Origin, readCycloneDxOrigin, unlessFolder } from "../suppression/vex.js";
+import { type Dependency, traceGraph } from "./graph.js";
 import type { InventoryItem } from "./item.js";
 import { checkShape, type TextFile } from "./reader.js";
 
@@ -14,6 +16,7 @@ const cycloneDxSchema = z.object({
   bomFormat: z.literal("CycloneDX"),
   metadata: z.object({ component: z.unknown().optional() }).nullish(),
   components: list,
+  dependencies: z.array(z.object({ ref: z.string(), dependsOn: optionalList(z.string()) })).catch([]),
 });
 const nestingSchema = z.object({ components: list });
 const componentSchema = componentIdSchema.extend({
@@ -21,6 +24,7 @@ const componentSchema = componentIdSchema.extend({
   supplier: organisation,
   publisher: text,
   group: text,
+  scope: text.catch(null),
   properties: z.array(z.object({ name: z.string(), value: text })).catch([]),
 });
 
@@ -51,6 +55,43 @@ interface Component extends InventoryItem {
   source?: string | undefined;
   /** It is the operating system, and this names its release. */
   system?: string | undefined;
+  /** It stands for a lock file or the like, so what it needs is direct. */
+  isProject?: boolean;
+}
+
+/** One package's need of another, by their refs. */
+interface Link {
+  from: string;
+  to: string;
+  dev?: boolean | undefined;
+}
+
+/** An image asks for none of its system's packages by name, so none of those is direct. */
+function traceLinks(components: Component[], links: Link[]): Component[] {
+  const bySource = groupBy(links, ({ from }) => from);
+  const byRef = new Map(components.map((component) => [component.ref, component]));
+  const declare = ({ to, dev }: Link): Dependency[] => {
+    const target = byRef.get(to);
+    const purl = parsePurl(target?.purl ?? "");
+    if (target === undefined || target.system || isDistributionType(purl?.type)) return [];
+    const name = purl
+      ? [purl.namespace, purl.name].filter(Boolean).join(purl.type === "maven" ? ":" : "/")
+      : target.product;
+    return [{ name: name ?? to, id: to, dev }];
+  };
+  const nodes = components.map(({ isProject, ...item }) => {
+    const own = bySource.get(item.ref ?? "") ?? [];
+    return isProject
+      ? { item, declares: own.flatMap(declare) }
+      : { item, ids: [item.ref ?? ""], needs: own.map(({ to }) => to) };
+  });
+  return traceGraph(nodes);
+}
+
+/** The scope `optional` proves nothing: some tools give it to development's packages, and others to production's. */
+function readScope({ scope, properties }: z.infer<typeof componentSchema>): boolean | undefined {
+  const isMarked = properties.some(({ name, value }) => name === "cdx:npm:package:development" && value === "true");
+  return isMarked || scope === "excluded" || (scope === "required" ? false : undefined);
 }
 
 /** trivy gives the source package in properties. */
@@ -76,9 +117,11 @@ function componentItem(value: unknown, place: string): Component[] {
   const vendor = manufacturer?.name ?? publisher ?? supplier?.name ?? group;
   const system = type === "operating-system" ? `${name}-${version}` : undefined;
   const source = readSourceProperties(parsed.data.properties);
-  return [
-    withoutBareName({ vendor, product: name, version, purl, cpe, place, ref: parsed.data["bom-ref"], source, system }),
-  ];
+  const item = { vendor, product: name, version, purl, cpe, place, ref: parsed.data["bom-ref"], source, system };
+  const isProject = place.endsWith(":metadata.component")
+    ? type !== "container"
+    : type === "application" && !purl && !version;
+  return [withoutBareName({ ...item, dev: readScope(parsed.data), isProject })];
 }
 
 function componentTree(value: unknown, place: string, depth: number): Component[] {
@@ -145,25 +188,44 @@ function completePurls(components: Component[], { options }: TextFile): Inventor
 }
 
 export function readCycloneDx(file: TextFile): InventoryItem[] {
-  const { metadata, components } = checkShape(cycloneDxSchema, file.json, file);
+  const { metadata, components, dependencies } = checkShape(cycloneDxSchema, file.json, file);
   const place = `${file.name}:metadata.component`;
   const subject = metadata?.component ? componentTree(metadata.component, place, 0) : [];
   const parts = components.flatMap((value, index) => componentTree(value, `${file.name}:components[${index}]`, 0));
   const origin = { ...readCycloneDxOrigin(file.json, file.name), hasParts: parts.length > 0 };
   const described = subject.map((item) => ({ ...item, isInMetadata: item.place === place }));
-  return completePurls([...described, ...parts], file).map((item) => ({ ...item, origin }));
+  const links = dependencies.flatMap(({ ref, dependsOn }) => dependsOn.map((to) => ({ from: ref, to })));
+  return completePurls(traceLinks([...described, ...parts], links), file).map((item) => ({ ...item, origin }));
+}
+
+function listDescribed({ documentDescribes = [], relationships = [] }: Relations): string[] {
+  // Older versions of trivy write DESCRIBE.
+  const links = relationships.filter(({ relationshipType }) => /^DESCRIBES?$/.test(relationshipType ?? ""));
+  return [...new Set([...documentDescribes, ...links.flatMap((link) => link.relatedSpdxElement || [])])];
 }
 
 /** An SPDX document has a product if it describes one package. Some describe all that they list. */
-function findSpdxOrigin({ documentDescribes = [], relationships = [] }: Relations, packages: unknown[]): Origin {
-  // Older versions of trivy write DESCRIBE.
-  const links = relationships.filter(({ relationshipType }) => /^DESCRIBES?$/.test(relationshipType ?? ""));
-  const [ref, other] = new Set([...documentDescribes, ...links.flatMap((link) => link.relatedSpdxElement || [])]);
+function findSpdxOrigin(relations: Relations, packages: unknown[]): Origin {
+  const [ref, other] = listDescribed(relations);
   const found = packages.find((value) => isMapping(value) && value.SPDXID === ref);
   const described = packageSchema.pick({ name: true, versionInfo: true, externalRefs: true }).safeParse(found).data;
   if (ref === undefined || other !== undefined || described === undefined) return {};
   const purl = described.externalRefs.map((link) => link.referenceLocator).find((id) => id.startsWith("pkg:"));
   return { product: unlessFolder({ ref, name: described.name, version: described.versionInfo, purl }) };
+}
+
+const DEV_RELATION = /^(?:DEV|TEST)_(?:DEPENDENCY|TOOL)_OF$/;
+
+/** A plain dependency is known to be production's only in a document that marks those of development. */
+function listSpdxLinks({ relationships = [] }: Relations): Link[] {
+  const marksDev = relationships.some(({ relationshipType }) => DEV_RELATION.test(relationshipType ?? ""));
+  return relationships.flatMap(({ spdxElementId: left, relationshipType, relatedSpdxElement: right }) => {
+    const type = relationshipType ?? "";
+    if (!left || !right) return [];
+    const dev = marksDev ? DEV_RELATION.test(type) : undefined;
+    if (/^(?:DEPENDS_ON|HAS_PREREQUISITE|(?:STATIC|DYNAMIC)_LINK)$/.test(type)) return { from: left, to: right, dev };
+    return dev || /DEPENDENCY_OF$|^PREREQUISITE_FOR$/.test(type) ? { from: right, to: left, dev } : [];
+  });
 }
 
 export function readSpdx(file: TextFile): InventoryItem[] {
@@ -174,5 +236,12 @@ export function readSpdx(file: TextFile): InventoryItem[] {
   // syft says so where one package's files hold another's.
   const owned = relations.relationships?.filter(({ comment }) => comment?.startsWith("ownership-by-file-overlap"));
   const owners = new Map(owned?.map((link) => [link.relatedSpdxElement, link.spdxElementId]));
-  return completePurls(parts, file).map((item) => ({ ...item, origin, owner: owners.get(item.ref) }));
+  // GitHub has the repository depend on every package, direct or not.
+  const links = file.text.includes("GitHub.com-Dependency-Graph") ? [] : listSpdxLinks(relations);
+  const [subject, other] = listDescribed(relations);
+  const traced = traceLinks(
+    parts.map((part) => ({ ...part, isProject: other === undefined && part.ref === subject })),
+    links,
+  );
+  return completePurls(traced, file).map((item) => ({ ...item, origin, owner: owners.get(item.ref) }));
 }

@@ -83,6 +83,8 @@ function readTable(table: Table<string>, name: string, numbers: Worksheet["numbe
   const items = table.rows.flatMap((row) => {
     const pick = (columns: string[]) => withoutTextMark(columns.map((column) => row.cells[column]).find(Boolean));
     const cells: Cells = Object.fromEntries(chosen.map(([role, columns]) => [role, pick(columns)]));
+    // osquery names a Mac's applications by their folders.
+    if (table.columns.includes("bundle short version")) cells.product &&= cells.product.replace(/\.app$/, "");
     const written = [...Object.values(row.cells), ...row.others.map(([, cell]) => cell), ...row.surplus];
     if (isFooter(cells, row)) return [];
     if (

@@ -6,6 +6,7 @@ interface Directive {
   verb: string;
   words: string[];
   place: string;
+  isIndirect?: boolean;
 }
 
 const VERBS = ["module", "go", "toolchain", "godebug", "require", "replace", "exclude", "retract", "tool", "ignore"];
@@ -18,9 +19,10 @@ function listDirectives(file: TextFile): Directive[] {
     const words = text.replace(/\/\/.*/, "").match(/[()]|[^\s"`()]+/g) ?? [];
     const [first, ...rest] = words;
     if (first === undefined) continue;
+    const isIndirect = /\/\/\s*indirect(?:;|$)/.test(text);
     if (block && first === ")") block = undefined;
-    else if (block) directives.push({ verb: block.verb, words, place });
-    else if (rest[0] !== "(") directives.push({ verb: first, words: rest, place });
+    else if (block) directives.push({ verb: block.verb, words, place, isIndirect });
+    else if (rest[0] !== "(") directives.push({ verb: first, words: rest, place, isIndirect });
     else if (rest[1] !== ")") block = { verb: first, place };
   }
   if (block) refuse(block.place, "this block never closes; copy the file again");
@@ -55,7 +57,7 @@ export function readGoMod(file: TextFile): InventoryItem[] {
     const [from = "", to = ""] = directive.words.join(" ").split(/ ?=> ?/);
     replacements.set(from, { ...directive, words: to.split(" ") });
   }
-  const items = directives.flatMap(({ verb, words, place }) => {
+  const items = directives.flatMap(({ verb, words, place, isIndirect }): InventoryItem | InventoryItem[] => {
     const toolchain = readToolchain({ verb, words, place });
     if (toolchain) return ["stdlib", "toolchain"].map((name) => makePackage("golang", name, toolchain, place));
     if (verb !== "require" && VERBS.includes(verb)) return [];
@@ -67,12 +69,12 @@ export function readGoMod(file: TextFile): InventoryItem[] {
       };
     }
     const replacement = replacements.get(`${path} ${version}`) ?? replacements.get(path);
-    if (replacement === undefined) return makePackage("golang", path, version, place);
+    if (replacement === undefined) return { ...makePackage("golang", path, version, place), direct: !isIndirect };
     const [newPath = "", newVersion] = replacement.words;
     if (newVersion === undefined) return makeLocal(path, undefined, place);
     return [
       { product: path, place, unchecked: "it is replaced, and its replacement is checked" },
-      makePackage("golang", newPath, newVersion, replacement.place),
+      { ...makePackage("golang", newPath, newVersion, replacement.place), direct: !isIndirect },
     ];
   });
   const module = directives.find(({ verb }) => verb === "module");

@@ -43,15 +43,7 @@ describe("a search of a folder", () => {
     expect((await search({ [place]: text, "other/bom.json": SBOM })).places).toEqual([place]);
   });
 
-  it.each([
-    "gradle.lockfile",
-    "packages.lock.json",
-    "Pipfile.lock",
-    "pylock.toml",
-    "bun.lock",
-    "bun.lockb",
-    "mix.lock",
-  ])("reports %s until an SBOM stands for it", async (name) => {
+  it.each(["deno.lock", "mix.lock"])("reports %s until an SBOM stands for it", async (name) => {
     const files = { [`app/${name}`]: "{}" };
     expect((await search(files)).unread).toMatchObject([{ reason: expect.stringContaining("app/bom.json") }]);
     expect((await search({ ...files, "app/bom.json": SBOM })).places).toEqual([]);
@@ -65,7 +57,7 @@ describe("a search of a folder", () => {
       NPM,
       {
         "pnpm-lock.yaml":
-          "lockfileVersion: '9.0'\nimporters:\n  p/in:\n    dependencies: {}\npackages:\n  a@1.0.0: {}\n",
+          "lockfileVersion: '9.0'\nimporters:\n  .:\n    dependencies: {a: 1.0.0}\n  p/in:\n    dependencies: {a: 1.0.0}\npackages:\n  a@1.0.0: {}\n",
       },
     ],
     [
@@ -74,7 +66,7 @@ describe("a search of a folder", () => {
       NPM,
       {
         "yarn.lock":
-          '__metadata:\n  version: 8\n"in@workspace:p/in":\n  version: 0.0.0\n  resolution: "in@workspace:p/in"\n',
+          '__metadata:\n  version: 8\n"in@workspace:p/in":\n  version: 0.0.0\n  resolution: "in@workspace:p/in"\n"a@npm:^1":\n  version: 1.0.0\n',
       },
     ],
     [
@@ -86,12 +78,32 @@ describe("a search of a folder", () => {
         "yarn.lock": '# yarn lockfile v1\na@^1:\n  version "1.0.0"\n',
       },
     ],
-    ["uv", "pyproject.toml", PYPROJECT, { "uv.lock": '[[package]]\nname = "m"\nsource = { editable = "p/in" }\n' }],
+    [
+      "Bun",
+      "package.json",
+      NPM,
+      {
+        "bun.lock": {
+          lockfileVersion: 1,
+          workspaces: { "": {}, "p/in": { name: "in" } },
+          packages: { a: ["a@1.0.0"], in: ["in@workspace:p/in"] },
+        },
+      },
+    ],
+    [
+      "uv",
+      "pyproject.toml",
+      PYPROJECT,
+      { "uv.lock": '[[package]]\nname = "m"\nsource = { editable = "p/in" }\n[[package]]\nname = "flask-login"\n' },
+    ],
     [
       "Cargo",
       "Cargo.toml",
       crate("out"),
-      { "p/in/Cargo.toml": crate("in"), "Cargo.lock": '[[package]]\nname = "in"\nversion = "1.0.0"\n' },
+      {
+        "p/in/Cargo.toml": crate("in"),
+        "Cargo.lock": '[[package]]\nname = "in"\nversion = "1.0.0"\n[[package]]\nname = "a"\nsource = "registry+x"\n',
+      },
     ],
   ])("takes a lock file of %s to cover its members, and no other project below it", async (_, name, text, files) => {
     const { places } = await search({ [name]: text, [`p/in/${name}`]: text, [`p/out/${name}`]: text, ...files });
@@ -119,6 +131,11 @@ describe("a search of a folder", () => {
       "packages that a folder shares",
       { "Directory.Build.props": '<PackageReference Include="A" />', "a/A.csproj": "<Project/>" },
       ["a/A.csproj"],
+    ],
+    [
+      "a lock file of Gradle's plugins",
+      { "build.gradle": 'dependencies { api "a:b:1" }', "settings-gradle.lockfile": "c:d:1=classpath\n" },
+      ["build.gradle"],
     ],
     ["a broken manifest", { "package.json": "{" }, ["package.json"]],
     ["installed packages", { "node_modules/a/package.json": NPM }, []],

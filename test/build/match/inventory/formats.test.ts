@@ -95,6 +95,31 @@ const LOCKS = {
     json({ packages: [{ name: "v/a", version: "v1.0.0" }], "packages-dev": [{ name: "v/b", version: "dev-main" }] }),
     ["4 composer/v/a@v1.0.0", "10 composer/v/b"],
   ],
+  "bun.lock": [
+    '{\n"lockfileVersion": 1,\n"workspaces": {"": {},},\n"packages": {\n"a/@s/b": ["@s/b@2.0.0", "", {}, "sha"],\n"alias": ["c@3.0.0", "", {},],\n"own": ["own@workspace:own"],\n"fork": ["fork@github:acme/fork#a1", {}],\n},\n}',
+    ["5 npm/@s/b@2.0.0", "6 npm/c@3.0.0", "7 ~own", "8 npm/fork"],
+  ],
+  "gradle.lockfile": [
+    "# Generated\norg.a:b:1.0=runtimeClasspath\norg.a:c:2.0.Final=testRuntimeClasspath\n<<<<<<< HEAD\nempty=\n",
+    ["2 maven/org.a/b@1.0", "3 maven/org.a/c@2.0.Final", "4 !"],
+  ],
+  "packages.lock.json": [
+    json({
+      dependencies: {
+        "net8.0": { A: { type: "Direct", resolved: "1.0.0", contentHash: "x" }, own: { type: "Project" } },
+        net48: { A: { type: "Direct", resolved: "1.0.0" }, B: { type: "Transitive", resolved: "2.0.0" } },
+      },
+    }),
+    ["4 nuget/A@1.0.0", "9 ~own", "18 nuget/B@2.0.0"],
+  ],
+  "Pipfile.lock": [
+    json({ _meta: {}, default: { a: { version: "==1.0" }, own: { path: "." } }, docs: { fork: { git: "x" } } }),
+    ["4 pypi/a@1.0", "7 ~own", "12 pypi/fork"],
+  ],
+  "pylock.toml": [
+    'lock-version = "1.0"\ncreated-by = "x"\n[[packages]]\nname = "a"\nversion = "1.0"\n[[packages]]\nname = "own"\ndirectory = { path = "." }\n',
+    ["4 pypi/a@1.0", "7 ~own"],
+  ],
   "Gemfile.lock": [
     "PATH\n  remote: .\n  specs:\n    own (1.0)\nGEM\n  specs:\n    a (1.1.0-x64-mingw32)\n      b (~> 1)\n<<<<<<< HEAD\nDEPENDENCIES\n  a\n",
     ["4 ~own 1.0", "7 gem/a@1.1.0", "9 !"],
@@ -116,6 +141,10 @@ describe("a lock file", () => {
       /pnpm-lock.yaml: this is not valid YAML.*\(5:1\)/,
     ],
     ["yarn.lock", '# yarn lockfile v1\na@1:\n  version "1\n', /yarn.lock: /],
+    ["bun.lock", '{"lockfileVersion": 1, "workspaces": {}, "packages": {"a": 1}}', /bun.lock: packages.a/],
+    ["Pipfile.lock", '{"default": {"a": {"version": 1}}}', /Pipfile.lock: default.a.version/],
+    ["packages.lock.json", '{"dependencies": {"net8.0": {"A": {}}}}', /packages.lock.json: dependencies.net8.0.A.type/],
+    ["pylock.toml", 'lock-version = "2.0"', /pylock.toml: lock-version.*only version 1/],
     ["go.mod", "module m\nrequire (\n a v1\n", /go.mod:2: this block never closes/],
     ["package-lock.json", "<<<<<<< HEAD\n{}", /package-lock.json: this is not valid JSON/],
     ["a b.spdx.gz", "SPDXVersion: SPDX-2.3", /gunzip -k 'a b.spdx.gz' && syft convert 'a b.spdx' /],
@@ -212,16 +241,16 @@ describe("files and folders", () => {
       "a/requirements.txt": "a==1\n-r ../base.txt\n",
       "base.txt": "b==2\n-r a/requirements.txt\n",
       "b/package-lock.json": { lockfileVersion: 3, packages: { "": {} } },
-      "c/Pipfile.lock": { _meta: {}, default: {} },
+      "c/mix.lock": "%{}",
       "node_modules/x/requirements.txt": "x==1\n",
     });
     expect(await list(folder, ".", "a/requirements.txt")).toEqual([
       "pkg:pypi/a@1",
       "pkg:pypi/b@2",
-      expect.stringMatching(/^this is Pipfile.lock.*cyclonedx-py pipenv/),
+      expect.stringMatching(/^this is a lock file of another tool.*syft scan/),
     ]);
     await expect(list(folder, "b")).rejects.toThrow(/found no project, lock file or SBOM/);
-    await expect(list(folder, "a", "c/Pipfile.lock")).rejects.toThrow(/Pipfile.lock: this is/);
+    await expect(list(folder, "a", "c/mix.lock")).rejects.toThrow(/mix.lock: this is/);
   });
 
   it("take a list's release from the os-release beside it, or from its system's", async () => {

@@ -299,7 +299,7 @@ describe("a file that is no inventory", () => {
     [Buffer.from("product,version\nYaz\xfdl\xfdm,1", "latin1"), /file:2: .*--encoding windows-1254/],
     ["Asset;Software / OS;Build\nfw;Gate;1", /headings are "Asset", "Software \/ OS", "Build"; .*--column product=/],
     ["SPDXVersion: SPDX-2.2\n", /SPDX tag-value.*: syft convert file -o cyclonedx-json/],
-    [{ _meta: {}, default: {} }, /cyclonedx-py pipenv/],
+    [{ _meta: {}, default: {} }, /lists nothing to match/],
     ['{"bomFormat": "Cyc', /not valid JSON/],
     [{ name: "my-package" }, /no SBOM/],
     [{ bomFormat: "CycloneDX", components: [] }, /lists nothing/],
