@@ -6,12 +6,12 @@ import { readJsonFile } from "../disk/json-file.js";
 import { withLockIn } from "../disk/lock.js";
 import { type FeedPaths, feedPaths } from "../disk/paths.js";
 import { KEY_VARIABLE } from "../disk/private-keys.js";
-import { hasCode, SealfeedError } from "../errors.js";
+import { hasCode, SealfeedError, UNWRITABLE } from "../errors.js";
 import { groupBy } from "../group.js";
 import { CLOCK_SKEW_MS, DAY_MS } from "../limits.js";
 import { type Progress, silent } from "../progress.js";
 import { formatDuration, formatTime } from "../records/time.js";
-import { findStoredRelease } from "../release/read/stored.js";
+import { findIntactRelease } from "../release/read/stored.js";
 import { readSourceFile } from "../sources/store.js";
 import { findReaderFolders } from "../transfer/pin-memory.js";
 import { listNeeds, type Need, type Question } from "./fetch-needs.js";
@@ -58,6 +58,10 @@ export async function fetchFeed(question: Question, progress: Progress = silent)
       const lock = `${paths.root}.lock`;
       return { folder: paths.root, gaps: await withLockIn(lock, paths.root, () => update(paths, needs, progress)) };
     } catch (error) {
+      if (hasCode(error, ...UNWRITABLE)) {
+        const advice = "set SEALFEED_CACHE to a folder that you may write to";
+        throw new SealfeedError("usage", `cannot keep a feed in ${paths.root}; ${advice}`, { cause: error });
+      }
       if (!hasCode(error, "locked")) throw error;
       progress.step(`Waiting for another run to finish with ${paths.root}`);
       await sleep(WAIT_MS);
@@ -96,7 +100,7 @@ async function update(paths: FeedPaths, needs: Need[], progress: Progress): Prom
   }
   if (isBuilt(paths, state)) return gaps;
 
-  const newLog = findStoredRelease(paths) === undefined;
+  const newLog = findIntactRelease(paths) === undefined;
   if (newLog && gaps.length > 0 && gaps.length === needs.length) {
     throw new SealfeedError("download_failed", gaps.map(({ reason }) => reason).join("\n"));
   }
@@ -127,7 +131,7 @@ function listDue(needs: Need[], state: State): Need[] {
   });
 }
 
-const isBuilt = (paths: FeedPaths, { built }: State): boolean => built === findStoredRelease(paths)?.digest;
+const isBuilt = (paths: FeedPaths, { built }: State): boolean => built === findIntactRelease(paths)?.digest;
 
 const statePath = (paths: FeedPaths): string => join(paths.private, "fetched.json");
 

@@ -30,7 +30,9 @@ export function initFeed(folder: string, { sample = false, onDemand = false, now
   const paths = feedPaths(folder);
   if (isMirror(paths)) throw new SealfeedError("refused", `${paths.root} is a mirror; make the feed in another folder`);
   const hadKeys = findSigningKey(paths) !== undefined;
-  createIfAbsent(paths.settings, settingsTemplate(basename(paths.root) || "sealfeed", sample, onDemand));
+  // With the default name, a feed.yaml of addresses alone can take this one's place.
+  const name = (!onDemand && basename(paths.root)) || "sealfeed";
+  createIfAbsent(paths.settings, settingsTemplate(name, sample, onDemand));
   createIfAbsent(join(paths.root, ".gitignore"), "/.sealfeed/\n/public/\n/content/imported/.staging/\n");
   const { pin } = ensureKeys(paths, now);
   if (sample) copySample(paths);

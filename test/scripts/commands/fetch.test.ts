@@ -49,6 +49,7 @@ const project = tempFolder({
   "pypi.csv": "purl\npkg:pypi/snake@1.0.0\n",
   "debian-11.csv": "purl\npkg:deb/debian/tar@1.0?distro=debian-11\n",
   "debian-12.csv": "purl\npkg:deb/debian/tar@1.0?distro=debian-12\n",
+  "centos.csv": "purl\npkg:rpm/centos/tar@1.0?distro=centos-7\n",
   "products.csv": "vendor,product,version\nAcme,Gate,1.0\n",
 });
 
@@ -160,7 +161,25 @@ describe("match --fetch", () => {
 
     rmSync(join(feed, "public"), { recursive: true });
     expect((await match("npm.csv")).ids).toEqual([EXPLOITED, SCORED]);
+    writeFiles(feed, { "public/api/v1/intel/release": "damaged" });
+    expect((await match("npm.csv")).ids).toEqual([EXPLOITED, SCORED]);
     expect(takeAsked()).toEqual([]);
+  });
+
+  it("makes its own settings in an empty cache, and goes on when they are replaced", async () => {
+    const { env, feed, match, takeAsked } = await start();
+    const path = join(feed, "content/feed.yaml");
+    const mocked = readFileSync(path);
+    rmSync(feed, { recursive: true });
+    // No source covers CentOS, so nothing is asked.
+    expect((await match("centos.csv")).unchecked).toMatchObject([{ code: "not_covered" }]);
+    expect(readFileSync(path, "utf8")).toContain("\ndetails: false\nsnapshot: false\n");
+    expect(takeAsked()).toEqual([]);
+    writeFiles(feed, { "content/feed.yaml": mocked });
+    expect((await match("pypi.csv")).ids).toEqual(["PYSEC-2024-1"]);
+
+    const blocked = await sealfeed(project, ["match", "centos.csv", "--fetch"], { ...env, SEALFEED_CACHE: path });
+    expect(blocked.stderr).toContain("set SEALFEED_CACHE to");
   });
 
   it("wins over SEALFEED_FROM, does not sign with a publisher's key, and refuses another feed", async () => {
