@@ -1,5 +1,5 @@
 import { parse as parseToml } from "smol-toml";
-import * as z from "zod";
+import { isMapping } from "../../formats/shapes.js";
 import { decodeHead } from "../../formats/text.js";
 import { findByFileName, parseAs, type TextFile } from "./reader.js";
 
@@ -17,27 +17,25 @@ export interface Manifest {
   listRequired?(file: TextFile): string[];
 }
 
-const table = z.record(z.string(), z.unknown()).catch({});
-const strings = z
-  .array(z.unknown())
-  .catch([])
-  .transform((values) => values.filter((value) => typeof value === "string"));
+const toTable = (value: unknown): Record<string, unknown> => (isMapping(value) ? value : {});
+const toStrings = (value: unknown): string[] =>
+  Array.isArray(value) ? value.filter((one) => typeof one === "string") : [];
 
 /** The value at a path of keys, where `*` stands for every key. */
 function pick(value: unknown, path: string): unknown[] {
   const step = (values: unknown[], key: string) =>
-    values.flatMap((parent) => (key === "*" ? Object.values(table.parse(parent)) : [table.parse(parent)[key]]));
+    values.flatMap((parent) => (key === "*" ? Object.values(toTable(parent)) : [toTable(parent)[key]]));
   return path.split(".").reduce(step, [value]);
 }
 
 export const listEntries = (value: unknown, ...paths: string[]): [string, unknown][] =>
-  paths.flatMap((path) => pick(value, path)).flatMap((found) => Object.entries(table.parse(found)));
+  paths.flatMap((path) => pick(value, path)).flatMap((found) => Object.entries(toTable(found)));
 export const listStrings = (value: unknown, ...paths: string[]): string[] =>
-  paths.flatMap((path) => pick(value, path)).flatMap((found) => strings.parse(found));
+  paths.flatMap((path) => pick(value, path)).flatMap((found) => toStrings(found));
 
 export const readJson = (file: TextFile): unknown => parseAs("JSON", file, () => JSON.parse(file.text));
 export const readToml = (file: TextFile): unknown => parseAs("TOML", file, () => parseToml(file.text));
-const hasPath = (source: unknown): boolean => "path" in table.parse(source);
+const hasPath = (source: unknown): boolean => "path" in toTable(source);
 
 /** Comments are left out, since the templates of many tools have a dependency in one. */
 const has =

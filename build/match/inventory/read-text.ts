@@ -34,9 +34,12 @@ const startsWith = (bytes: Uint8Array, ...start: number[]): boolean => start.eve
 export const isGzip = (bytes: Uint8Array): boolean => startsWith(bytes, 0x1f, 0x8b);
 export const isZip = (bytes: Uint8Array): boolean => startsWith(bytes, 0x50, 0x4b, 3, 4);
 
+// biome-ignore lint/suspicious/noControlCharactersInRegex: a terminal's escape, as in PowerShell's headings
+const COLOUR_CODE = /\x1b\[[\d;]*m/g;
+
 export function decode(bytes: Uint8Array, name: string, options: InventoryOptions): TextFile {
   const advice = ", or name its encoding, such as --encoding windows-1252 or --encoding windows-1254";
-  const text = decodeText(bytes, name, options.encoding, advice).replace(/\r\n?/g, "\n");
+  const text = decodeText(bytes, name, options.encoding, advice).replace(/\r\n?/g, "\n").replace(COLOUR_CODE, "");
   if (/\0.?\0/s.test(text)) notAnInventory(name, "this is not text, unless it needs --encoding utf-16le");
   return { name, text, options };
 }

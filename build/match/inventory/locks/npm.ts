@@ -47,7 +47,7 @@ function listPrefixes(path: string, part: RegExp): string[] {
 }
 
 const text = z.string().optional();
-const flag = z.boolean().catch(false);
+const flag = z.boolean().default(false);
 const treeSchema = z.object({
   version: text,
   dev: flag,

@@ -39,8 +39,10 @@ export function listDeclared(value: unknown, resolve: Resolve, kinds = [...KINDS
   );
 }
 
-export const listNeeds = (value: unknown, resolve: Resolve): string[] =>
-  listDeclared(value, resolve, KINDS).map(({ id }) => id);
+export function listNeeds(entry: unknown, resolve: Resolve): string[] {
+  const tables = isMapping(entry) ? KINDS.map((kind) => entry[kind]).filter(isMapping) : [];
+  return tables.flatMap((table) => Object.keys(table).map((name) => resolve(name, String(table[name]))));
+}
 
 export const readPackageJson = (lock: TextFile, folder: string, resolve: Resolve): Manifest<Declared[]> | undefined =>
   readManifest(lock, `./${folder}/package.json`, (file) => listDeclared(readJson(file), resolve));

@@ -34,6 +34,7 @@ describe("the output of winget", () => {
       ["   - \r   \\ \r", "  ██████▒▒▒  1024 KB / 2.1 MB", `\b-\b\\\b ${HEADER[0]}`, HEADER[1]],
     ],
     ["a prompt", ["PS C:\\> winget list", ...HEADER]],
+    ["coloured headings", HEADER.map((line) => `\x1b[32;1m${line}\x1b[0m`)],
     ["German", ["Name            ID           Version  Verfügbar Quelle", HEADER[1]]],
     ["Japanese", ["名前            ID           バージョン 利用可能", HEADER[1]]],
     ["Korean", ["이름            장치 ID      버전     사용 가능 원본", HEADER[1]]],
