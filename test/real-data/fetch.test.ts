@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { expect, it } from "vitest";
+import { openReader } from "../../build/feed/reader.js";
 import { makeZip } from "../support/archives.js";
 import { mustRun } from "../support/cli.js";
 import { realData, tempFolder, writeFiles } from "../support/folders.js";
@@ -25,19 +26,25 @@ copyImports(whole, ["cve", "nvd", "kev", "epss", "osv", "csaf"]);
 await mustRun(whole, ["import", "osv", realData(EXPORTS.Debian)]);
 await mustRun(whole, ["build"]);
 
-const listVerdicts = ({ findings }) => findings.map(({ item, id, verdict, kev }) => `${item} ${id} ${verdict} ${kev}`);
+const listVerdicts = (findings) =>
+  findings.map(({ item, id, verdict, kev }) => `${item} ${id} ${verdict} ${kev}`).sort();
 
 it.each([
-  ["npm", "lock/npm-v3/package-lock.json"],
-  ["PyPI", "lock/poetry-2/poetry.lock"],
-  ["Debian", "hosts/debian-12/status"],
-])("--fetch takes only %s for %s, and finds what the whole feed does", async (ecosystem, inventory) => {
+  ["npm", "lock/npm-v3/package-lock.json", []],
+  ["PyPI", "lock/poetry-2/poetry.lock", []],
+  // Debian still lists this one, and only the CVE List and the NVD say that it was rejected.
+  ["Debian", "hosts/debian-12/status", ["CVE-2023-45918"]],
+])("--fetch takes only %s for %s, and finds what the whole feed does", async (ecosystem, inventory, rejected) => {
   const { env, takeAsked } = await mockFetching(files);
   const args = ["match", realData("inventories", inventory), "--json"];
   const fetch = async () => JSON.parse(await mustRun(tempFolder(), [...args, "--fetch"], env));
   const [fetched, expected] = [await fetch(), JSON.parse(await mustRun(whole, args))];
   expect(expected.findings.length).toBeGreaterThan(0);
-  expect(listVerdicts(fetched).sort()).toEqual(listVerdicts(expected).sort());
+  const standing = fetched.findings.filter(({ id }) => !rejected.includes(id));
+  expect(listVerdicts(standing)).toEqual(listVerdicts(expected.findings));
+  const wholeFeed = await openReader({ folder: whole });
+  for (const id of rejected) expect((await wholeFeed.cve(id)).status).toBe("rejected");
+  await wholeFeed.close();
   expect(fetched.unchecked).toEqual([]);
   const scores = new Map(fetched.findings.map(({ id, epss }) => [id, epss]));
   expect(expected.findings.filter(({ id, epss }) => epss !== null && scores.get(id) !== epss)).toEqual([]);
