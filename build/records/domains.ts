@@ -1,7 +1,9 @@
 import { parse } from "tldts";
 import { countryCode } from "./countries.js";
+import { normaliseDomain } from "./host-names.js";
 
-const HOST_NAME = /^(?=.{4,253}$)(?:[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?\.)+[a-z][a-z0-9-]{0,61}[a-z0-9]$/;
+// What takes the public suffix list, which is large. `host-names.ts` does without it.
+
 /** Reserved for examples and tests, so the public suffix list lacks them. */
 const RESERVED_SUFFIXES = ["example", "test", "invalid"];
 /** Country suffixes that are sold worldwide, and so say nothing of where their holder is. */
@@ -9,16 +11,6 @@ const WORLDWIDE_SUFFIXES = new Set(
   `ac ad af ag ai am as bz cc cd cf cm co cx dj fm ga gd gg gl gq gs gy hm im io la lc li ly md me ml mn ms nf nu pm pn pw
   re sc sh so sr st su sx tc tf tk tl tm to tt tv us vc vg vu wf ws yt`.split(/\s+/),
 );
-
-/** The host of a URL or host name, in lower-case ASCII and without `www.`; or null if it is neither. */
-export function normaliseDomain(urlOrHost: string): string | null {
-  const text = urlOrHost.trim().replaceAll("[.]", ".");
-  const address = /^[a-z]+:\/\//i.test(text) ? text.replace(/^[a-z]+/i, "http") : `http://${text}`;
-  if (/\s/.test(text) || !URL.canParse(address)) return null;
-  const { hostname, username } = new URL(address);
-  const host = hostname.replace(/\.$/, "").replace(/^www\d?\.(?=.+\.)/, "");
-  return username === "" && HOST_NAME.test(host) ? host : null;
-}
 
 /** The domain that a name consists of. "Acme.Inc.Ltd" and "J.Smith" are none, and nor is a hidden service. */
 export function domainInName(name: string): string | null {

@@ -4,7 +4,7 @@ import { combine, formatQuery, type Query } from "../catalogue/query/tree.js";
 import type { Facet } from "../index/documents.js";
 import { DAY_MS, DEFAULT_PAGE_LIMIT, MAX_PAGE_LIMIT } from "../limits.js";
 import { countryCode, nearestCountry } from "../records/countries.js";
-import { normaliseDomain } from "../records/domains.js";
+import { normaliseDomain } from "../records/host-names.js";
 import { normaliseCveId } from "../records/ids.js";
 import type { AskedName } from "../records/name-question.js";
 import { nameKey } from "../records/names.js";

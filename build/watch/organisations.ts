@@ -1,7 +1,8 @@
 import { distance } from "fastest-levenshtein";
 import { getDomain, getDomainWithoutSuffix } from "tldts";
 import { groupBy } from "../group.js";
-import { domainInName, normaliseDomain } from "../records/domains.js";
+import { domainInName } from "../records/domains.js";
+import { normaliseDomain } from "../records/host-names.js";
 import { isMasked, listDomainsIn } from "../records/organisations.js";
 import { fold } from "../records/text.js";
 import type { Change } from "./events.js";

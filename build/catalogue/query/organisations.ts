@@ -1,5 +1,7 @@
 import { JOINTS } from "../../index/tokens.js";
-import { domainInName, findOwnLabel, normaliseDomain } from "../../records/domains.js";
+import { domainInName, findOwnLabel } from "../../records/domains.js";
+import { normaliseDomain } from "../../records/host-names.js";
+import { organisationKey } from "../../records/organisations.js";
 import { facetTerm } from "./fields.js";
 import { combine, listConditions, type Query } from "./tree.js";
 
@@ -23,11 +25,11 @@ export function withOrganisations(query: Query): Query {
 }
 
 function listNamed(name: string): Query[] {
-  const organisation = facetTerm("organisation", name);
+  const organisation = facetTerm("organisation", organisationKey(name));
   if (normaliseDomain(name) === null) return [organisation, facetTerm("gang", name)];
   // Most claims give no domain. One that gives another, such as `acme.test` for `acme.example`, is somebody else.
   const label = findOwnLabel(domainInName(name) ?? "");
   const noDomain: Query = { kind: "not", part: facetTerm("has", "domain") };
-  const byLabel = label ? [combine("and", [facetTerm("organisation", label), noDomain])] : [];
+  const byLabel = label ? [combine("and", [facetTerm("organisation", organisationKey(label)), noDomain])] : [];
   return [organisation, facetTerm("domain", name), ...byLabel];
 }

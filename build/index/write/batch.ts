@@ -1,11 +1,12 @@
 import { type LogSlice, readSlice } from "../../log/log.js";
 import { joinBytes, toBytes } from "../../packet/bytes.js";
 import type { AnyRecord, RecordType } from "../../records/schemas.js";
-import { COLUMNS, type Column, describeRecord, idKey, listSetKeys } from "../documents.js";
+import { COLUMNS, type Column, idKey, listSetKeys } from "../documents.js";
 import { fromDifferences } from "../numbers.js";
 import { CLOSED_UP, packPosition, TEXT_FIELDS, type Texts } from "../positions.js";
 import { encodeRow } from "../row.js";
 import { closesUp, TEXT_BREAK, visitTokens } from "../tokens.js";
+import { describeRecord } from "./describe.js";
 import { type Listing, NameGatherer, readListing } from "./names.js";
 import { LineRun, NumberRun, type SortedRun } from "./run.js";
 import { type DescribeForMatch, fileStatements } from "./statements.js";

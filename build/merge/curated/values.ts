@@ -2,7 +2,7 @@ import { headingKey } from "../../formats/csv.js";
 import { namesHiddenService } from "../../records/contacts.js";
 import { countryCode, nearestCountry } from "../../records/countries.js";
 import { readDate } from "../../records/dates.js";
-import { normaliseDomain } from "../../records/domains.js";
+import { normaliseDomain } from "../../records/host-names.js";
 import { GANG_SLUG, normaliseCveId, RECORD_ID } from "../../records/ids.js";
 import { SEVERITIES } from "../../records/severities.js";
 import { cleanLine, cleanLink } from "../../records/text.js";

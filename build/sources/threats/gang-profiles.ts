@@ -1,6 +1,6 @@
 import { htmlToText } from "../../formats/html.js";
 import { holdsContactDetails, isLeakLink } from "../../records/contacts.js";
-import { normaliseDomain } from "../../records/domains.js";
+import { normaliseDomain } from "../../records/host-names.js";
 import { cleanLink, sortedSet } from "../../records/text.js";
 
 /** Anything shorter is a label such as "Ransomware". */

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { htmlToText, withoutContactDetails } from "../../formats/html.js";
-import { normaliseDomain } from "../../records/domains.js";
+import { normaliseDomain } from "../../records/host-names.js";
 import { type Breach, breachSchema } from "../../records/schemas.js";
 import { cleanLine } from "../../records/text.js";
 import { normaliseTime } from "../../records/time.js";

@@ -4,7 +4,7 @@ import { decodeXml } from "../../formats/text.js";
 import { isLeakLink } from "../../records/contacts.js";
 import { readDate } from "../../records/dates.js";
 import { newsIdOfLink, newsIdOfTitle } from "../../records/derived-ids.js";
-import { normaliseDomain } from "../../records/domains.js";
+import { normaliseDomain } from "../../records/host-names.js";
 import { compareCveIds } from "../../records/ids.js";
 import { type News, newsSchema } from "../../records/schemas.js";
 import { cleanLine, cleanLink, sortedSet } from "../../records/text.js";

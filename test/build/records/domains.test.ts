@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
-import { countryOfDomain, domainInName, normaliseDomain } from "../../../build/records/domains.js";
+import { countryOfDomain, domainInName } from "../../../build/records/domains.js";
+import { normaliseDomain } from "../../../build/records/host-names.js";
 
 it.each([
   ["https://WWW.Acme.example:8443/a?b#c", "acme.example"],

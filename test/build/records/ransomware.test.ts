@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { describeRecord } from "../../../build/index/documents.js";
+import { describeRecord } from "../../../build/index/write/describe.js";
 import { cve } from "../../support/records.js";
 
 it.each([
