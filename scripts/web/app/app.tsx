@@ -54,7 +54,7 @@ export function App({ hash }: { hash: string }) {
           </Await>
         </div>
       </Main>
-      <footer class="site-footer">
+      <footer class="site-footer hint">
         <a href="#/trust">How these pages verify</a> · <a href="assets/licences.txt">Software licences</a> · Times are
         UTC
       </footer>

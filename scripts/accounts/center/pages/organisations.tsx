@@ -97,7 +97,7 @@ function OrganisationCard({ visit, organisation, members }: OrganisationProps & 
           <Member visit={visit} organisation={organisation} member={member} />
         ))}
       </ul>
-      <div class="organisation-actions">
+      <div class="actions">
         {isOwned && (
           <PostForm {...form} action={URLS.invite}>
             <Button small tone="primary">

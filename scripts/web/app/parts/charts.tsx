@@ -43,7 +43,7 @@ export function Timeline({ counted: { periods, missing }, subject, date, href }:
           })}
         </ol>
       </div>
-      <figcaption>
+      <figcaption class="hint">
         By {unit} of {date}. The most is {formatCount(peak.count)}, in {namePeriod(peak.value)}.
         {missing > 0 && ` Not shown: ${formatCount(missing)} without a date.`}
       </figcaption>

@@ -12,7 +12,7 @@ export function findBaseUrl(): string {
 export function PinCard({ pin }: { pin: string }) {
   return (
     <Card title="The pin">
-      <code class="pin">{pin}</code>
+      <pre class="pin">{pin}</pre>
       <p class="muted">
         The pin names the key behind every signature here. It came from this same host, so it shows only that the data
         is intact. To know who signed, compare it with a pin that the publisher gave you another way.
@@ -26,7 +26,7 @@ export function PinCard({ pin }: { pin: string }) {
                   ? "This host is a mirror. The same release is signed by its publisher, whose pin is:"
                   : "This host says that it mirrors the publisher with this pin, which your browser has not checked:"}
               </p>
-              <code class="pin">{publisher.pin}</code>
+              <pre class="pin">{publisher.pin}</pre>
             </>
           )
         }

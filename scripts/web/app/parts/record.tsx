@@ -30,7 +30,7 @@ interface HeadingProps extends Children {
 export function RecordHeading({ list, title, id, tab = id, children }: HeadingProps) {
   return (
     <header class="record-heading">
-      <p class="eyebrow">
+      <p class="eyebrow muted">
         <a href={listHref(list)}>{LISTS[list].title}</a>
         {id !== undefined && id !== title && ` / ${id}`}
       </p>
@@ -118,7 +118,7 @@ export function NamedCves({ title, ids }: { title: string; ids: string[] }) {
 export function AbsentCves({ ids }: { ids: readonly string[] }) {
   if (ids.length === 0) return null;
   return (
-    <ul class="rows absent">
+    <ul class="rows absent muted">
       {ids.map((id) => (
         <li key={id}>
           {id} <Badge>Not in this feed</Badge>

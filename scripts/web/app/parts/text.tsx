@@ -108,7 +108,7 @@ export function Facts({ facts }: { facts: Record<string, ComponentChildren> }) {
     <dl class="facts">
       {stated.map(([name, value]) => (
         <div key={name}>
-          <dt>{name}</dt>
+          <dt class="muted">{name}</dt>
           <dd>{value}</dd>
         </div>
       ))}

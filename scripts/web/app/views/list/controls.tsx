@@ -114,7 +114,7 @@ function QueryHelp() {
           <dt>
             <code>{example}</code>
           </dt>,
-          <dd>{meaning}</dd>,
+          <dd class="muted">{meaning}</dd>,
         ])}
       </dl>
     </details>
