@@ -1,5 +1,6 @@
 // Questions that take several of the feed's answers.
 import { hasCode } from "../../../../build/errors.js";
+import type { Grouping } from "../../../../build/index/documents.js";
 import { MAX_PAGE_LIMIT } from "../../../../build/limits.js";
 import type { CveRow } from "../../../../build/records/rows.js";
 import type { Gang } from "../../../../build/records/schemas.js";
@@ -49,17 +50,9 @@ export interface Counted {
   missing: number;
 }
 
-/** By month of publication, or by year if they span many. */
-export const countByDate = remembered(async (list: CountedList, filters: Query): Promise<Counted> => {
-  const years = await feed.stats(list, "year", filters);
-  const periods = fillPeriods(years.groups);
-  if (periods.length > MAX_YEARS_BY_MONTH || periods.length === 0) return { periods, missing: years.missing };
-  const months = await feed.stats(list, "month", filters);
-  return { periods: fillPeriods(months.groups), missing: months.missing };
-});
-
-export const countByKevDate = remembered(async (): Promise<Counted> => {
-  const { groups, missing } = await feed.stats("cves", "kev_month", { kev: "true" });
-  const months = fillPeriods(groups);
-  return { periods: months.length > MAX_YEARS_BY_MONTH * 12 ? foldIntoYears(months) : months, missing };
+/** By month, or by year if they span many. */
+export const countByDate = remembered(async (list: CountedList, by: Grouping, filters: Query): Promise<Counted> => {
+  const { groups, missing } = await feed.stats(list, by, filters);
+  const years = fillPeriods(foldIntoYears(groups));
+  return { periods: years.length > MAX_YEARS_BY_MONTH ? years : fillPeriods(groups), missing };
 });

@@ -1,3 +1,4 @@
+import { SealfeedError } from "../../../../build/errors.js";
 import type { Call, Reply, Step } from "../../protocol.js";
 
 declare global {
@@ -15,23 +16,13 @@ const RULES: ScriptPolicy = {
 };
 const policy = globalThis.trustedTypes?.createPolicy("worker", RULES) ?? RULES;
 
-/** What the worker threw. `code` is that of a `SealfeedError`. */
-export class FeedError extends Error {
-  constructor(
-    readonly code: string | undefined,
-    message: string,
-  ) {
-    super(message);
-  }
-}
-
 export class FeedWorker {
   private readonly worker: Worker;
-  private readonly broken: Promise<FeedError>;
+  private readonly broken: Promise<Error>;
 
   constructor(name: "reading" | "matching") {
     this.worker = new Worker(policy.createScriptURL(name), { type: "module" });
-    const failure = new FeedError("download_failed", "a script of these pages did not load; check the connection");
+    const failure = new SealfeedError("download_failed", "a script of these pages did not load; check the connection");
     this.broken = new Promise((resolve) => this.worker.addEventListener("error", () => resolve(failure)));
   }
 
@@ -43,7 +34,7 @@ export class FeedWorker {
       port1.onmessage = ({ data }: MessageEvent<Reply<Value>>) => {
         if ("step" in data) onStep?.(data.step);
         else if ("value" in data) resolve(data.value);
-        else reject(new FeedError(data.failure.code, data.failure.message));
+        else reject(Object.assign(new Error(), data.failure));
       };
     }).finally(() => port1.close());
   }

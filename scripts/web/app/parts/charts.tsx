@@ -2,6 +2,7 @@ import type { ComponentChildren } from "preact";
 import { formatCount } from "../../../../build/progress.js";
 import type { Counted } from "../feed/questions.js";
 import { isMonth, namePeriod, type Period } from "../periods.js";
+import { Await } from "./await.js";
 
 const MAX_TICKS = 7;
 const ARROW_STEPS = new Map([
@@ -9,8 +10,7 @@ const ARROW_STEPS = new Map([
   ["ArrowRight", 1],
 ]);
 
-interface TimelineProps {
-  counted: Counted;
+interface ChartProps {
   /** What the bars count, such as "Leak claims". */
   subject: string;
   /** Which date they count by, such as "publication". */
@@ -18,8 +18,16 @@ interface TimelineProps {
   href(period: string): string;
 }
 
+export function Chart({ answer, ...props }: ChartProps & { answer: Promise<Counted> }) {
+  return (
+    <div class="chart">
+      <Await answer={answer}>{(counted) => <Timeline {...counted} {...props} />}</Await>
+    </div>
+  );
+}
+
 /** Each bar is a link. The chart is one stop for the Tab key, and the arrow keys move within it. */
-export function Timeline({ counted: { periods, missing }, subject, date, href }: TimelineProps) {
+function Timeline({ periods, missing, subject, date, href }: ChartProps & Counted) {
   const newest = periods.at(-1);
   if (!newest) return <p class="muted">There is nothing dated to chart.</p>;
   const peak = periods.reduce((most, period) => (period.count > most.count ? period : most));

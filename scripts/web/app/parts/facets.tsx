@@ -1,6 +1,7 @@
 // Counts over a whole list, each a link that narrows it.
 import type { ComponentChildren } from "preact";
 import { formatCount } from "../../../../build/progress.js";
+import { SEVERITIES } from "../../../../build/records/severities.js";
 import type { CountedList } from "../../../../build/replies/parameters.js";
 import type { Query } from "../../protocol.js";
 import { feed } from "../feed/feed.js";
@@ -12,13 +13,12 @@ import { spanPeriod } from "../periods.js";
 import { nameSeverity, nameSource, nameWeakness } from "../plain-words.js";
 import { listHref } from "../route.js";
 import { Await } from "./await.js";
-import { Counts, Timeline } from "./charts.js";
+import { Chart, Counts } from "./charts.js";
 import { GangName } from "./links.js";
 import { Folded } from "./text.js";
 
 const GROUPS_ASKED = "30";
 const GROUPS_SHOWN = 6;
-const SEVERITY_ORDER = ["CRITICAL", "HIGH", "MEDIUM", "LOW", "NONE", "UNKNOWN"];
 
 interface Facet {
   title: string;
@@ -26,13 +26,13 @@ interface Facet {
   /** Its field in `q`, if it has no parameter of its own. */
   field?: string;
   /** Its values, if they have an order of their own. */
-  order?: string[];
+  order?: readonly string[];
   note?: string;
 }
 
 /** By the name that `stats` counts by, which is also the list's parameter. */
 export const FACETS = {
-  severity: { title: "Severity", name: nameSeverity, order: SEVERITY_ORDER },
+  severity: { title: "Severity", name: nameSeverity, order: SEVERITIES },
   vendor: { title: "Vendor", note: "A click also finds a vendor's other names, so it may give more." },
   cwe: { title: "Weakness", name: nameWeakness, field: "cwe" },
   gang: { title: "Gang", name: (slug) => <GangName slug={slug} /> },
@@ -90,20 +90,9 @@ export function FacetCounts({ list, by, filters }: ListProps & { by: FacetName }
 
 export function DateChart({ list, filters }: ListProps) {
   const href = (period: string) => listHref(list, narrowDates(filters, spanPeriod(period)));
-  return (
-    <div class="chart">
-      <Await answer={countByDate(list, pickFilters(filters))}>
-        {(counted) => (
-          <Timeline
-            counted={counted}
-            subject={LISTS[list].title}
-            date={list === "incidents" ? "the claim" : "publication"}
-            href={href}
-          />
-        )}
-      </Await>
-    </div>
-  );
+  const date = list === "incidents" ? "the claim" : "publication";
+  const answer = countByDate(list, "month", pickFilters(filters));
+  return <Chart answer={answer} subject={LISTS[list].title} date={date} href={href} />;
 }
 
 /** A parameter's value in plain words. */

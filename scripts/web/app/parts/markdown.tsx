@@ -2,6 +2,7 @@
 import { Lexer, type MarkedToken, type Token } from "marked";
 import type { ComponentChildren } from "preact";
 import { useMemo } from "preact/hooks";
+import { Table } from "../../shared/blocks.js";
 import { Folded, OutsideLink } from "./text.js";
 
 const BLOCKS_SHOWN = 8;
@@ -39,27 +40,10 @@ function showToken(token: MarkedToken): ComponentChildren {
       const items = token.items.map((item) => <li>{show(item.tokens)}</li>);
       return token.ordered ? <ol start={Number(token.start)}>{items}</ol> : <ul>{items}</ul>;
     }
-    case "table":
-      return (
-        <table>
-          <thead>
-            <tr>
-              {token.header.map((cell) => (
-                <th scope="col">{show(cell.tokens)}</th>
-              ))}
-            </tr>
-          </thead>
-          <tbody>
-            {token.rows.map((row) => (
-              <tr>
-                {row.map((cell) => (
-                  <td>{show(cell.tokens)}</td>
-                ))}
-              </tr>
-            ))}
-          </tbody>
-        </table>
-      );
+    case "table": {
+      const rows = token.rows.map((row) => row.map((cell) => show(cell.tokens)));
+      return <Table headings={token.header.map(({ text }) => text)} rows={rows} />;
+    }
     case "code":
       return <pre>{token.text}</pre>;
     case "codespan":

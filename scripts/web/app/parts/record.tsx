@@ -1,5 +1,6 @@
 // The parts that the pages of single records share.
 
+import type { ComponentChildren } from "preact";
 import type { Affected, Reference } from "../../../../build/records/schemas.js";
 import type { ListName } from "../../../../build/trust/release.js";
 import type { OpenHost } from "../../protocol.js";
@@ -11,7 +12,7 @@ import { listHref } from "../route.js";
 import { Await } from "./await.js";
 import { ProductLink } from "./links.js";
 import { Rows } from "./rows.js";
-import { Folded, Heading, Lines, OutsideLink } from "./text.js";
+import { Facts, Folded, Heading, Lines, OutsideLink } from "./text.js";
 
 export interface RecordProps<Shown> {
   host: OpenHost;
@@ -37,6 +38,14 @@ export function RecordHeading({ list, title, id, tab = id, children }: HeadingPr
       <Heading title={title} tab={tab} />
       {children && <div class="badges">{children}</div>}
     </header>
+  );
+}
+
+export function DetailsCard({ facts }: { facts: Record<string, ComponentChildren> }) {
+  return (
+    <Card title="Details">
+      <Facts facts={facts} />
+    </Card>
   );
 }
 

@@ -1,16 +1,17 @@
 // How each type of record looks in a list.
 import type { ComponentChildren } from "preact";
 import { formatCounted } from "../../../../build/progress.js";
-import type { AdvisoryRow, CveRow, ProductRow } from "../../../../build/records/rows.js";
-import type { Breach, Gang, Incident, News } from "../../../../build/records/schemas.js";
+import type { CveRow } from "../../../../build/records/rows.js";
+import type { Breach } from "../../../../build/records/schemas.js";
 import type { ListPage } from "../../../../build/replies/schemas.js";
 import type { ListName } from "../../../../build/trust/release.js";
+import type { Query } from "../../protocol.js";
 import { Badge } from "../../shared/blocks.js";
 import { countryOf, day, percentage } from "../format.js";
 import { countRecords } from "../lists.js";
 import { nameSource } from "../plain-words.js";
 import { distinctNames } from "../products.js";
-import { recordHref } from "../route.js";
+import { listHref, recordHref } from "../route.js";
 import { ClaimBadge, CveBadges, SeverityBadge } from "./badges.js";
 import { GangLink, ProductLink } from "./links.js";
 import { joined } from "./text.js";
@@ -28,13 +29,58 @@ interface RowParts {
 
 /** `sort` is the list's order, whose date or score a row then shows. */
 const ROWS: { [Name in ListName]: (row: RowOf<Name>, sort: string | undefined) => RowParts } = {
-  cves: describeCve,
-  advisories: describeAdvisory,
-  news: describeNews,
-  incidents: describeIncident,
-  breaches: describeBreach,
-  gangs: describeGang,
-  products: describeProduct,
+  cves: (cve, sort) => ({
+    name: <a href={recordHref("cves", cve.id)}>{cve.id}</a>,
+    summary: cve.title ?? cve.summary,
+    details: [
+      dateCve(cve, sort),
+      sort === "epss" && cve.epss && `EPSS ${percentage(cve.epss.score)}`,
+      nameSome(distinctNames(cve.affected)),
+    ],
+    badges: <CveBadges cve={cve} />,
+  }),
+  advisories: (advisory) => ({
+    name: <a href={recordHref("advisories", advisory.id)}>{advisory.id}</a>,
+    summary: advisory.title ?? advisory.summary,
+    details: [day(advisory.published_at), advisory.publisher, nameSome(distinctNames(advisory.affected))],
+    badges: <SeverityBadge severity={advisory.severity} />,
+  }),
+  news: (news) => ({
+    name: <a href={recordHref("news", news.id)}>{news.title ?? "Untitled"}</a>,
+    summary: news.summary,
+    details: [day(news.published_at), news.publisher, nameSome(news.cves)],
+  }),
+  incidents(incident) {
+    const { id, victim, gang, sector, published_at } = incident;
+    return {
+      name: <a href={recordHref("incidents", id)}>{victim ?? "Unnamed victim"}</a>,
+      details: [day(published_at), gang && ["named by ", <GangLink slug={gang} />], countryOf(incident), sector],
+      badges: <ClaimBadge incident={incident} />,
+    };
+  },
+  breaches(breach) {
+    const { id, title, summary, source, published_at, records_affected } = breach;
+    const size = records_affected !== null && formatCounted(records_affected, "record");
+    return {
+      name: <a href={recordHref("breaches", id)}>{nameBreach(breach)}</a>,
+      summary: title === nameBreach(breach) ? summary : title,
+      details: [day(published_at), nameSource(source), countryOf(breach), size],
+    };
+  },
+  gangs: (gang) => ({
+    name: <a href={recordHref("gangs", gang.slug)}>{gang.name}</a>,
+    summary: gang.description,
+    details: [
+      gang.last_seen_at && `Last seen ${day(gang.last_seen_at)}`,
+      gang.cves.length > 0 && `uses ${countRecords("cves", gang.cves.length)}`,
+      gang.aliases.length > 0 && `also called ${nameSome(gang.aliases)}`,
+    ],
+    badges: <Badge>{formatCounted(gang.incident_count, "claim")}</Badge>,
+  }),
+  products: (product) => ({
+    name: <ProductLink named={product} />,
+    badges: <Badge>{countRecords("cves", product.count)}</Badge>,
+  }),
 };
 
 interface RowsProps<Name extends ListName> {
@@ -51,6 +97,19 @@ export function Rows<Name extends ListName>({ list, items, sort }: RowsProps<Nam
         <Row {...ROWS[list](item, sort)} />
       ))}
     </ul>
+  );
+}
+
+/** The first rows of a list, and the way to all of them. */
+export function Preview({ list, filters, page }: { list: ListName; filters?: Query; page: ListPage<ListName> }) {
+  const link = `See ${page.total > 1 ? "all " : ""}${countRecords(list, page.total)}`;
+  return (
+    <>
+      <Rows list={list} items={page.items} sort={filters?.sort} />
+      <p class="more">
+        <a href={listHref(list, filters)}>{link}</a>
+      </p>
+    </>
   );
 }
 
@@ -73,19 +132,6 @@ export function Row({ name, summary, details = [], badges }: RowParts) {
   );
 }
 
-function describeCve(cve: CveRow, sort: string | undefined): RowParts {
-  return {
-    name: <a href={recordHref("cves", cve.id)}>{cve.id}</a>,
-    summary: cve.title ?? cve.summary,
-    details: [
-      dateCve(cve, sort),
-      sort === "epss" && cve.epss && `EPSS ${percentage(cve.epss.score)}`,
-      nameSome(distinctNames(cve.affected)),
-    ],
-    badges: <CveBadges cve={cve} />,
-  };
-}
-
 function dateCve(cve: CveRow, sort: string | undefined): string | null {
   const added = cve.kev_details?.added;
   if (added && (sort === "kev_added" || isDatedByKev(cve))) return `Listed as exploited ${day(added)}`;
@@ -95,59 +141,6 @@ function dateCve(cve: CveRow, sort: string | undefined): string | null {
 /** A record that only KEV knows has the day of its listing for a date of publication. */
 export function isDatedByKev({ published_at, kev_details }: Pick<CveRow, "published_at" | "kev_details">): boolean {
   return published_at !== null && published_at === kev_details?.added;
-}
-
-function describeAdvisory(advisory: AdvisoryRow): RowParts {
-  return {
-    name: <a href={recordHref("advisories", advisory.id)}>{advisory.id}</a>,
-    summary: advisory.title ?? advisory.summary,
-    details: [day(advisory.published_at), advisory.publisher, nameSome(distinctNames(advisory.affected))],
-    badges: <SeverityBadge severity={advisory.severity} />,
-  };
-}
-
-function describeNews(news: News): RowParts {
-  return {
-    name: <a href={recordHref("news", news.id)}>{news.title ?? "Untitled"}</a>,
-    summary: news.summary,
-    details: [day(news.published_at), news.publisher, nameSome(news.cves)],
-  };
-}
-
-function describeIncident(incident: Incident): RowParts {
-  const { id, victim, gang, sector, published_at } = incident;
-  return {
-    name: <a href={recordHref("incidents", id)}>{victim ?? "Unnamed victim"}</a>,
-    details: [day(published_at), gang && ["named by ", <GangLink slug={gang} />], countryOf(incident), sector],
-    badges: <ClaimBadge incident={incident} />,
-  };
-}
-
-function describeBreach(breach: Breach): RowParts {
-  const { id, title, summary, source, published_at, records_affected } = breach;
-  const size = records_affected !== null && formatCounted(records_affected, "record");
-  return {
-    name: <a href={recordHref("breaches", id)}>{nameBreach(breach)}</a>,
-    summary: title === nameBreach(breach) ? summary : title,
-    details: [day(published_at), nameSource(source), countryOf(breach), size],
-  };
-}
-
-function describeGang(gang: Gang): RowParts {
-  return {
-    name: <a href={recordHref("gangs", gang.slug)}>{gang.name}</a>,
-    summary: gang.description,
-    details: [
-      gang.last_seen_at && `Last seen ${day(gang.last_seen_at)}`,
-      gang.cves.length > 0 && `uses ${countRecords("cves", gang.cves.length)}`,
-      gang.aliases.length > 0 && `also called ${nameSome(gang.aliases)}`,
-    ],
-    badges: <Badge>{formatCounted(gang.incident_count, "claim")}</Badge>,
-  };
-}
-
-function describeProduct(product: ProductRow): RowParts {
-  return { name: <ProductLink named={product} />, badges: <Badge>{countRecords("cves", product.count)}</Badge> };
 }
 
 function nameSome(names: readonly string[]): string {

@@ -4,15 +4,21 @@ import { remembered } from "../feed/feed.js";
 import { day } from "../format.js";
 import { Await } from "../parts/await.js";
 import { SeverityBadge } from "../parts/badges.js";
-import { Credits } from "../parts/credits.js";
 import { Fixes } from "../parts/fixes.js";
-import { AffectedCard, NamedCves, RecordHeading, type RecordProps, ReferencesCard } from "../parts/record.js";
-import { Facts, Prose } from "../parts/text.js";
+import {
+  AffectedCard,
+  DetailsCard,
+  NamedCves,
+  RecordHeading,
+  type RecordProps,
+  ReferencesCard,
+} from "../parts/record.js";
+import { Prose } from "../parts/text.js";
 import { listFixes } from "../products.js";
 
 const loadMarkdown = remembered(() => import("../parts/markdown.js"));
 
-export function AdvisoryView({ host, record: advisory }: RecordProps<Advisory>) {
+export function AdvisoryView({ record: advisory }: RecordProps<Advisory>) {
   const { id, title, summary, affected, sources } = advisory;
   const facts = {
     Publisher: advisory.publisher,
@@ -41,13 +47,10 @@ export function AdvisoryView({ host, record: advisory }: RecordProps<Advisory>) 
           <AffectedCard affected={affected} />
         </div>
         <div>
-          <Card title="Details">
-            <Facts facts={facts} />
-          </Card>
+          <DetailsCard facts={facts} />
           <ReferencesCard references={advisory.references} />
         </div>
       </div>
-      <Credits host={host} names={sources} />
     </>
   );
 }

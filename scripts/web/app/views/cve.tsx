@@ -2,13 +2,18 @@ import type { Cve } from "../../../../build/records/schemas.js";
 import { Card, Hint, joinClasses, Notice } from "../../shared/blocks.js";
 import { feed } from "../feed/feed.js";
 import { day } from "../format.js";
-import { countRecords } from "../lists.js";
 import { Await } from "../parts/await.js";
 import { CveBadges } from "../parts/badges.js";
-import { Credits } from "../parts/credits.js";
 import { Fixes } from "../parts/fixes.js";
-import { AffectedCard, RecordHeading, type RecordProps, ReferencesCard, Versions } from "../parts/record.js";
-import { isDatedByKev, Rows } from "../parts/rows.js";
+import {
+  AffectedCard,
+  DetailsCard,
+  RecordHeading,
+  type RecordProps,
+  ReferencesCard,
+  Versions,
+} from "../parts/record.js";
+import { isDatedByKev, Preview } from "../parts/rows.js";
 import { Facts, Lines, OutsideLink, Prose } from "../parts/text.js";
 import { describeBasis, nameSource, nameWeakness } from "../plain-words.js";
 import { listFixes } from "../products.js";
@@ -54,7 +59,6 @@ export function CveView({ host, record: cve }: RecordProps<Cve>) {
           {host.release.counts.news > 0 && <NewsAbout id={cve.id} />}
         </div>
       </div>
-      <Credits host={host} names={cve.sources} />
     </>
   );
 }
@@ -103,11 +107,7 @@ function Details({ cve }: { cve: Cve }) {
     Advisories: advisories.length > 0 && <Lines items={advisories} />,
     "CVSS vector": cve.cvss?.vector && <code>{cve.cvss.vector}</code>,
   };
-  return (
-    <Card title="Details">
-      <Facts facts={facts} />
-    </Card>
-  );
+  return <DetailsCard facts={facts} />;
 }
 
 /** An assessment links to the CVE's own record, which holds no exploit. */
@@ -117,20 +117,11 @@ function describeExploit({ source, url, note }: Cve["exploits"][number]) {
 }
 
 function NewsAbout({ id }: { id: string }) {
+  const none = <p class="muted">No news item in this feed names it.</p>;
   return (
     <Card title="In the news">
       <Await answer={feed.list("news", { cve: id, limit: NEWS_SHOWN })}>
-        {({ items, total, has_next }) => (
-          <>
-            {total === 0 && <p class="muted">No news item in this feed names it.</p>}
-            <Rows list="news" items={items} />
-            {has_next && (
-              <p>
-                <a href={listHref("news", { cve: id })}>See all {countRecords("news", total)}</a>
-              </p>
-            )}
-          </>
-        )}
+        {(page) => (page.total === 0 ? none : <Preview list="news" filters={{ cve: id }} page={page} />)}
       </Await>
     </Card>
   );

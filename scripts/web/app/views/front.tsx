@@ -1,17 +1,17 @@
 import { formatCount } from "../../../../build/progress.js";
 import type { ListName, Release } from "../../../../build/trust/release.js";
 import type { OpenHost, Query } from "../../protocol.js";
-import { Badge, Card, Table } from "../../shared/blocks.js";
+import { Badge, Card, type Children, Table } from "../../shared/blocks.js";
 import { feed } from "../feed/feed.js";
-import { countByKevDate } from "../feed/questions.js";
+import { countByDate } from "../feed/questions.js";
 import { ago, day, minute } from "../format.js";
-import { countRecords, LISTS } from "../lists.js";
+import { LISTS } from "../lists.js";
 import { Await, useOutcome } from "../parts/await.js";
-import { Timeline } from "../parts/charts.js";
+import { Chart } from "../parts/charts.js";
 import { LicenceTexts } from "../parts/credits.js";
 import { DateChart, FacetCounts } from "../parts/facets.js";
 import { HowToStart, PinCard } from "../parts/pin.js";
-import { Rows } from "../parts/rows.js";
+import { Preview } from "../parts/rows.js";
 import { isOld } from "../parts/seal.js";
 import { Folded, Heading, WithLinks } from "../parts/text.js";
 import { nameSource } from "../plain-words.js";
@@ -59,11 +59,10 @@ export function FrontView({ host }: { host: OpenHost }) {
           <DateChart list="incidents" filters={{}} />
         </Card>
         <Newest {...STREAMS.exploited} />
-        <Card title={STREAMS.incidents.title}>
-          <NewestRows {...STREAMS.incidents} />
+        <Newest {...STREAMS.incidents}>
           <h3>Gangs with the most claims</h3>
           <FacetCounts list="incidents" by="gang" filters={{}} />
-        </Card>
+        </Newest>
         <Newest {...STREAMS.cves} />
         <Newest {...STREAMS.advisories} />
         <Newest {...STREAMS.breaches} />
@@ -95,43 +94,19 @@ function Tile(stream: Stream) {
 
 function KevChart() {
   const href = (period: string) => listHref("cves", { q: `kev_added:${period}`, sort: EXPLOITED.sort });
-  return (
-    <div class="chart">
-      <Await answer={countByKevDate()}>
-        {(counted) => <Timeline counted={counted} subject="Known exploited" date="listing" href={href} />}
-      </Await>
-    </div>
-  );
+  const answer = countByDate("cves", "kev_month", { kev: "true" });
+  return <Chart answer={answer} subject="Known exploited" date="listing" href={href} />;
 }
 
-function Newest(stream: Stream) {
+function Newest({ children, ...stream }: Stream & Children) {
+  const none = <p class="muted">This release lists none. That says what its sources hold, not that there are none.</p>;
   return (
     <Card title={stream.title}>
-      <NewestRows {...stream} />
+      <Await answer={askNewest(stream)}>
+        {(page) => (page.total === 0 ? none : <Preview {...stream} page={page} />)}
+      </Await>
+      {children}
     </Card>
-  );
-}
-
-function NewestRows(stream: Stream) {
-  const { list, filters } = stream;
-  return (
-    <Await answer={askNewest(stream)}>
-      {({ items, total }) =>
-        total === 0 ? (
-          <p class="muted">This release lists none. That says what its sources hold, not that there are none.</p>
-        ) : (
-          <>
-            <Rows list={list} items={items} sort={filters?.sort} />
-            <p class="more">
-              <a href={listHref(list, filters)}>
-                See {total > 1 && "all "}
-                {countRecords(list, total)}
-              </a>
-            </p>
-          </>
-        )
-      }
-    </Await>
   );
 }
 

@@ -4,18 +4,16 @@ import type { GangDetail } from "../../../../build/replies/schemas.js";
 import { Card } from "../../shared/blocks.js";
 import { day } from "../format.js";
 import { countRecords } from "../lists.js";
-import { Credits } from "../parts/credits.js";
 import { DateChart, FacetCounts } from "../parts/facets.js";
-import { AbsentCves, RecordHeading, type RecordProps, ReferencesCard } from "../parts/record.js";
+import { AbsentCves, DetailsCard, RecordHeading, type RecordProps, ReferencesCard } from "../parts/record.js";
 import { Rows } from "../parts/rows.js";
-import { Facts, Folded, Prose } from "../parts/text.js";
+import { Folded, Prose } from "../parts/text.js";
 import { listHref } from "../route.js";
 
-export function GangView({ host, record: gang }: RecordProps<GangDetail>) {
+export function GangView({ record: gang }: RecordProps<GangDetail>) {
   const { vulnerabilities, latest_incidents: incidents, incident_count: claims } = gang;
   const absent = gang.cves.filter((id) => !vulnerabilities.some((cve) => cve.id === id));
   const filters = { gang: gang.slug };
-  const sources = [gang, ...incidents].flatMap((record) => record.sources);
   const facts = {
     "Also called": gang.aliases.join(", "),
     "Leak claims": formatCount(claims),
@@ -49,9 +47,7 @@ export function GangView({ host, record: gang }: RecordProps<GangDetail>) {
           </Card>
         </div>
         <div>
-          <Card title="Details">
-            <Facts facts={facts} />
-          </Card>
+          <DetailsCard facts={facts} />
           {claims > 0 && (
             <Card title="Victims' countries">
               <FacetCounts list="incidents" by="country" filters={filters} />
@@ -60,7 +56,12 @@ export function GangView({ host, record: gang }: RecordProps<GangDetail>) {
           <ReferencesCard references={gang.references} />
         </div>
       </div>
-      <Credits host={host} names={vulnerabilities.length > 0 ? [...sources, ...VULNERABILITY_SOURCES] : sources} />
     </>
   );
+}
+
+/** Its page shows other records too, and rows of vulnerabilities do not name their sources. */
+export function listGangSources({ sources, latest_incidents, vulnerabilities }: GangDetail): string[] {
+  const ofRows = vulnerabilities.length > 0 ? VULNERABILITY_SOURCES : [];
+  return [...sources, ...latest_incidents.flatMap((claim) => claim.sources), ...ofRows];
 }

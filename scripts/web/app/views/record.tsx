@@ -4,10 +4,11 @@ import type { ListName } from "../../../../build/trust/release.js";
 import type { OpenHost } from "../../protocol.js";
 import { feed } from "../feed/feed.js";
 import { Await } from "../parts/await.js";
+import { Credits } from "../parts/credits.js";
 import type { RecordProps } from "../parts/record.js";
 import { AdvisoryView } from "./advisory.js";
 import { CveView } from "./cve.js";
-import { GangView } from "./gang.js";
+import { GangView, listGangSources } from "./gang.js";
 import { NoSuchPage, NotFound } from "./missing.js";
 import { BreachView, IncidentView, NewsView } from "./reports.js";
 
@@ -19,7 +20,7 @@ const RECORD_VIEWS: Record<ListName, Show> = {
   news: showWith(feed.newsItem, NewsView),
   incidents: showWith(feed.incident, IncidentView),
   breaches: showWith(feed.breach, BreachView),
-  gangs: showWith(feed.gang, GangView),
+  gangs: showWith(feed.gang, GangView, listGangSources),
   products: () => <NoSuchPage />,
 };
 
@@ -27,9 +28,10 @@ export function RecordView({ host, list, id }: { host: OpenHost; list: ListName;
   return <>{RECORD_VIEWS[list](host, id)}</>;
 }
 
-function showWith<Shown>(
+function showWith<Shown extends { sources: string[] }>(
   read: (id: string) => Promise<Shown>,
   View: (props: RecordProps<Shown>) => ComponentChildren,
+  listSources = ({ sources }: Shown) => sources,
 ): Show {
   return (host, id) => (
     <Await
@@ -39,7 +41,7 @@ function showWith<Shown>(
         hasCode(error, "not_found", "invalid_parameter") && <NotFound host={host} id={id} error={error} />
       }
     >
-      {(record) => <View host={host} record={record} />}
+      {(record) => [<View host={host} record={record} />, <Credits host={host} names={listSources(record)} />]}
     </Await>
   );
 }

@@ -7,17 +7,16 @@ import { feed } from "../feed/feed.js";
 import { countryOf, day } from "../format.js";
 import { useOutcome } from "../parts/await.js";
 import { ClaimBadge } from "../parts/badges.js";
-import { Credits } from "../parts/credits.js";
 import { GangLink } from "../parts/links.js";
-import { NamedCves, RecordHeading, type RecordProps } from "../parts/record.js";
+import { DetailsCard, NamedCves, RecordHeading, type RecordProps } from "../parts/record.js";
 import { nameBreach } from "../parts/rows.js";
-import { Facts, joined, Lines, OutsideLink, Prose } from "../parts/text.js";
+import { joined, Lines, OutsideLink, Prose } from "../parts/text.js";
 import { nameSource } from "../plain-words.js";
 import { listHref, recordHref } from "../route.js";
 
 const NOT_STATED = <span class="muted">Not stated by the sources</span>;
 
-export function NewsView({ host, record: news }: RecordProps<News>) {
+export function NewsView({ record: news }: RecordProps<News>) {
   const facts = {
     Publisher: news.publisher,
     Published: day(news.published_at),
@@ -27,16 +26,13 @@ export function NewsView({ host, record: news }: RecordProps<News>) {
     <>
       <RecordHeading list="news" title={news.title ?? "Untitled"} />
       <Prose text={news.summary} />
-      <Card title="Details">
-        <Facts facts={facts} />
-      </Card>
+      <DetailsCard facts={facts} />
       <NamedCves title="Vulnerabilities that it names" ids={news.cves} />
-      <Credits host={host} names={news.sources} />
     </>
   );
 }
 
-export function IncidentView({ host, record: incident }: RecordProps<Incident>) {
+export function IncidentView({ record: incident }: RecordProps<Incident>) {
   const victim = incident.victim ?? "Unnamed victim";
   const evidence = incident.evidence.map((item) =>
     RECORD_ID.test(item) ? <BreachLink id={item} /> : <OutsideLink url={item} />,
@@ -56,9 +52,7 @@ export function IncidentView({ host, record: incident }: RecordProps<Incident>) 
         <ClaimBadge incident={incident} />
       </RecordHeading>
       <ClaimNotice status={incident.claim_status} />
-      <Card title="Details">
-        <Facts facts={facts} />
-      </Card>
+      <DetailsCard facts={facts} />
       {incident.related_breaches.length > 0 && (
         <Card title="Breach notices that may be related">
           <p class="muted">
@@ -67,12 +61,11 @@ export function IncidentView({ host, record: incident }: RecordProps<Incident>) 
           <Lines items={incident.related_breaches.map((id) => <BreachLink id={id} />)} />
         </Card>
       )}
-      <Credits host={host} names={incident.sources} />
     </>
   );
 }
 
-export function BreachView({ host, record: breach }: RecordProps<Breach>) {
+export function BreachView({ record: breach }: RecordProps<Breach>) {
   const title = nameBreach(breach);
   const facts = {
     Title: breach.title !== title && breach.title,
@@ -89,10 +82,7 @@ export function BreachView({ host, record: breach }: RecordProps<Breach>) {
     <>
       <RecordHeading list="breaches" title={title} />
       <Prose text={breach.summary} />
-      <Card title="Details">
-        <Facts facts={facts} />
-      </Card>
-      <Credits host={host} names={breach.sources} />
+      <DetailsCard facts={facts} />
     </>
   );
 }

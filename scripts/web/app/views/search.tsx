@@ -5,14 +5,14 @@ import type { OpenHost } from "../../protocol.js";
 import { Card, Notice } from "../../shared/blocks.js";
 import { type Found, type Section, searchEverything } from "../feed/search.js";
 import { sentence } from "../format.js";
-import { countRecords, LISTS } from "../lists.js";
+import { LISTS } from "../lists.js";
 import { Await, Failure } from "../parts/await.js";
 import { Credits } from "../parts/credits.js";
-import { Rows } from "../parts/rows.js";
+import { Preview } from "../parts/rows.js";
 import { Heading } from "../parts/text.js";
 import { listHref } from "../route.js";
 import { listSources, NotSafe, PageHints } from "./list/results.js";
-import { isFaultyQuestion } from "./list/view.js";
+import { Fault, isFaultyQuestion } from "./list/view.js";
 
 export function SearchView({ host, words }: { host: OpenHost; words: string }) {
   return (
@@ -44,13 +44,7 @@ function Findings({ host, found: { sections, failures, note } }: { host: OpenHos
   const empty = sections.filter(({ list }) => !filled.some((section) => section.list === list));
   const emptyLists = [...new Set(empty.map(({ list }) => LISTS[list].many))];
   const fault = failures.find(({ error }) => isFaultyQuestion(error));
-  if (fault && sections.length === 0) {
-    return (
-      <Notice tone="danger" role="alert">
-        <strong>Nothing was searched.</strong> {sentence(describeError(fault.error))}
-      </Notice>
-    );
-  }
+  if (fault && sections.length === 0) return <Fault message={describeError(fault.error)} />;
   return (
     <>
       <div id="outcome" tabIndex={-1}>
@@ -81,7 +75,9 @@ function Findings({ host, found: { sections, failures, note } }: { host: OpenHos
         </Card>
       ))}
       {filled.filter(showsOtherRows).map((section) => (
-        <SectionCard key={section.title} {...section} />
+        <Card key={section.title} title={section.title}>
+          <Preview {...section} />
+        </Card>
       ))}
       {filled.length > 0 && emptyLists.length > 0 && (
         <p class="muted">
@@ -100,17 +96,4 @@ function showsOtherRows(section: Section, index: number, sections: Section[]): b
   const rows = ({ list, page }: Section) =>
     JSON.stringify([list, page.items.map((row) => ("id" in row ? row.id : row))]);
   return !sections.slice(0, index).some((earlier) => rows(earlier) === rows(section));
-}
-
-function SectionCard({ list, filters, page, title }: Section) {
-  return (
-    <Card title={title}>
-      <Rows list={list} items={page.items} />
-      {page.has_next && (
-        <p class="more">
-          <a href={listHref(list, filters)}>See all {countRecords(list, page.total)}</a>
-        </p>
-      )}
-    </Card>
-  );
 }

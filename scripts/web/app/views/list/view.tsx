@@ -56,7 +56,7 @@ function useLast(answered: Query | undefined, hasFailed: boolean): Query | undef
   return last.current;
 }
 
-function Fault({ message }: { message: string }) {
+export function Fault({ message }: { message: string }) {
   return (
     <Notice tone="danger" role="alert">
       <p id="fault">
