@@ -36,6 +36,9 @@ export interface MemberVisit extends Visit {
 
 export interface Page {
   title: string;
+  /** The paragraph under the heading. */
+  lead?: ComponentChildren;
+  isNarrow?: boolean;
   /** The navigation entry that the page belongs to. */
   section?: string;
   body: ComponentChildren;

@@ -1,15 +1,20 @@
-import type { ComponentChildren, InputHTMLAttributes } from "preact";
+import { createContext, type InputHTMLAttributes } from "preact";
+import { useContext } from "preact/hooks";
 import { formatCount } from "../../../../build/progress.js";
 import { formatTime } from "../../../../build/records/time.js";
-import { Button, type Children, Notice } from "../../../web/shared/blocks.js";
+import { Button, type Children, Hint } from "../../../web/shared/blocks.js";
 import { MAX_NAME_LENGTH } from "../../names.js";
 import { MAX_PASSWORD_LENGTH, MIN_PASSWORD_LENGTH } from "../../passwords.js";
 import { deriveSecret } from "../../sessions.js";
 import { randomHex } from "../../tokens.js";
-import { readField, type Visit } from "../visit.js";
+import type { Visit } from "../visit.js";
+
+/** The request that is being answered. A page that fails before the visitor is known has none, and no forms. */
+export const VisitContext = createContext<Visit | undefined>(undefined);
+/** What was typed into the form around, if that has just been refused. */
+const TypedContext = createContext<URLSearchParams | undefined>(undefined);
 
 interface FormProps {
-  visit: Visit;
   action: string;
   hidden?: Record<string, string>;
 }
@@ -19,25 +24,19 @@ export function makeCsrfToken(cookieToken: string): string {
   return deriveSecret(cookieToken, "form").toString("hex");
 }
 
-export function PostForm({ visit, action, hidden, children }: FormProps & Children) {
+export function PostForm({ action, hidden, children }: FormProps & Children) {
+  const visit = useContext(VisitContext);
+  if (!visit) throw new Error("a form needs a visit");
+  const typed = visit.refusal?.action === action ? visit.fields : undefined;
   const fields = Object.entries({ ...hidden, once: randomHex(16), csrf: makeCsrfToken(visit.token) });
   return (
     <form method="post" action={action}>
       {fields.map(([name, value]) => (
         <input type="hidden" name={name} value={value} />
       ))}
-      {children}
+      <TypedContext.Provider value={typed}>{children}</TypedContext.Provider>
     </form>
   );
-}
-
-/** Why the last form was refused, if it was. */
-export function RefusalNotice({ visit: { refusal } }: { visit: Visit }) {
-  return refusal ? (
-    <Notice tone="danger" role="alert">
-      {refusal.message}
-    </Notice>
-  ) : null;
 }
 
 function ScreenReaderText({ children }: Children) {
@@ -68,14 +67,12 @@ function Field({ name, label, hint, children, ...input }: FieldProps & Children 
   );
 }
 
-/** If the form with this action was refused, what was typed is kept. */
-export function NameField(props: Omit<FieldProps, "name"> & { visit: Visit; action: string; isUsername?: boolean }) {
-  const { visit, action, isUsername, ...field } = props;
+export function NameField({ isUsername, ...field }: Omit<FieldProps, "name"> & { isUsername?: boolean }) {
   return (
     <Field
       {...field}
       name="name"
-      value={visit.refusal?.action === action ? readField(visit, "name") : ""}
+      value={useContext(TypedContext)?.get("name") ?? ""}
       maxLength={MAX_NAME_LENGTH}
       autocomplete={isUsername ? "username" : "off"}
       autocapitalize="none"
@@ -107,6 +104,22 @@ export function PasswordField({ name, label, isNew }: FieldProps & { isNew?: boo
         <ScreenReaderText>{label.toLowerCase()}</ScreenReaderText>
       </Button>
     </Field>
+  );
+}
+
+type ChoiceProps = Children &
+  Record<"name" | "value" | "hint", string> & { type: "radio" | "checkbox"; checked: boolean };
+
+/** `checked` is how it starts. */
+export function Choice({ hint, children, ...input }: ChoiceProps) {
+  const checked = useContext(TypedContext)?.getAll(input.name).includes(input.value) ?? input.checked;
+  return (
+    <label class="choice">
+      <input {...input} checked={checked} />
+      <span>
+        {children} <Hint>{hint}</Hint>
+      </span>
+    </label>
   );
 }
 
@@ -158,7 +171,7 @@ export function Time({ time }: { time: number }) {
 }
 
 /** How much of a daily limit is used. */
-export function Usage({ used, limit }: { used: number; limit: number }): ComponentChildren {
+export function Usage({ used, limit }: { used: number; limit: number }) {
   return (
     <div class="usage">
       {formatCount(used)} of {formatCount(limit)}

@@ -1,7 +1,7 @@
-import type { ComponentChildren, InputHTMLAttributes } from "preact";
+import type { ComponentChildren } from "preact";
 import { API_PATH } from "../../../../build/disk/paths.js";
 import { formatCount, formatCounted } from "../../../../build/progress.js";
-import { Badge, Button, Card, type Children, Hint, Table } from "../../../web/shared/blocks.js";
+import { Badge, Button, Card, Hint, Table } from "../../../web/shared/blocks.js";
 import { type KeyReport, readUse, reportKeys } from "../../api-keys.js";
 import { accountCaller, ceilingMeter } from "../../callers.js";
 import { createOwnedKey, revokeOwnedKey } from "../../owned-keys.js";
@@ -13,7 +13,7 @@ import { getMany } from "../../store/store.js";
 import { ACCOUNTS, KEYS, type Limits, ORGANISATIONS, type Organisation, type Policy } from "../../store/tables.js";
 import { URLS } from "../urls.js";
 import { type MemberVisit, type Page, type Redirect, readField } from "../visit.js";
-import { Confirmed, Copyable, NameField, PostForm, RefusalNotice, Time, Usage } from "./controls.js";
+import { Choice, Confirmed, Copyable, NameField, PostForm, Time, Usage } from "./controls.js";
 
 const HEADINGS = ["Name", "Kind", "Permissions", "Per minute", "Used today", "Last use", "Action"];
 
@@ -35,13 +35,13 @@ export async function keysPage(visit: MemberVisit): Promise<Page> {
   keys.sort((a, b) => Number(a.revokedAt !== null) - Number(b.revokedAt !== null) || b.createdAt - a.createdAt);
   const rows = await Promise.all(keys.map((key) => makeKeyRow(visit, key, organisations)));
   const limits = await makeLimitRows(visit, organisations, policy);
+  const lead = (
+    <>
+      Programs and AI assistants send a key in the <code>x-api-key</code> header. Daily quotas renew at 00:00 UTC.
+    </>
+  );
   const body = (
     <>
-      <h1>API keys</h1>
-      <p class="muted">
-        Programs and AI assistants send a key in the <code>x-api-key</code> header. Daily quotas renew at 00:00 UTC.
-      </p>
-      <RefusalNotice visit={visit} />
       {visit.flash.newKey && <NewKeyCard newKey={visit.flash.newKey} origin={visit.origin} />}
       <Card title="Your keys" kind="keys">
         {rows.length > 0 ? (
@@ -51,14 +51,14 @@ export async function keysPage(visit: MemberVisit): Promise<Page> {
         )}
       </Card>
       <Card title="Create a key">
-        <KeyForm visit={visit} organisations={organisations} policy={policy} />
+        <KeyForm organisations={organisations} policy={policy} />
       </Card>
       <Card title="Shared daily limits">
         <Table headings={["Limit on", "Used today", "Shared by"]} rows={limits} />
       </Card>
     </>
   );
-  return { title: "API keys", section: URLS.keys, body };
+  return { title: "API keys", section: URLS.keys, lead, body };
 }
 
 async function makeKeyRow(
@@ -71,7 +71,6 @@ async function makeKeyRow(
   const isActive = key.revokedAt === null;
   const revoke = (
     <Confirmed
-      visit={visit}
       action={URLS.revokeKey}
       hidden={{ key: key.id }}
       verb="Revoke"
@@ -123,40 +122,20 @@ async function makeLimitRows({ store, account, now }: MemberVisit, organisations
   ]);
 }
 
-function KeyForm({
-  visit,
-  organisations,
-  policy,
-}: {
-  visit: MemberVisit;
-  organisations: Organisation[];
-  policy: Policy;
-}) {
-  const typed = visit.refusal?.action === URLS.createKey ? visit.fields : undefined;
+function KeyForm({ organisations, policy }: { organisations: Organisation[]; policy: Policy }) {
   const owners = [
     { id: "", label: "Personal", limits: policy.personal },
     ...organisations.map(({ id, name }) => ({ id, label: `Organisation: ${name}`, limits: policy.organisation })),
   ];
   return (
-    <PostForm visit={visit} action={URLS.createKey}>
+    <PostForm action={URLS.createKey}>
       <div class="columns">
         <div>
-          <NameField
-            visit={visit}
-            action={URLS.createKey}
-            label="Key name"
-            hint="What will use it, such as “nightly scan”."
-          />
+          <NameField label="Key name" hint="What will use it, such as “nightly scan”." />
           <fieldset class="field">
             <legend>Kind</legend>
             {owners.map(({ id, label, limits }) => (
-              <Choice
-                type="radio"
-                name="organisation"
-                value={id}
-                checked={id === (typed?.get("organisation") ?? "")}
-                hint={describeLimits(limits)}
-              >
+              <Choice type="radio" name="organisation" value={id} checked={id === ""} hint={describeLimits(limits)}>
                 {label}
               </Choice>
             ))}
@@ -171,13 +150,7 @@ function KeyForm({
         <fieldset class="field">
           <legend>Permissions</legend>
           {PERMISSIONS.map((name) => (
-            <Choice
-              type="checkbox"
-              name="permission"
-              value={name}
-              checked={typed?.getAll("permission").includes(name) ?? true}
-              hint={PERMISSION_MEANINGS[name]}
-            >
+            <Choice type="checkbox" name="permission" value={name} checked hint={PERMISSION_MEANINGS[name]}>
               <span lang="tr">{name}</span>
             </Choice>
           ))}
@@ -185,17 +158,6 @@ function KeyForm({
       </div>
       <Button tone="primary">Create key</Button>
     </PostForm>
-  );
-}
-
-function Choice({ hint, children, ...input }: InputHTMLAttributes & Children & { hint: string }) {
-  return (
-    <label class="choice">
-      <input {...input} />
-      <span>
-        {children} <Hint>{hint}</Hint>
-      </span>
-    </label>
   );
 }
 

@@ -4,7 +4,7 @@ import { Main, SiteHeader, SkipLink } from "../../../web/shared/frame.js";
 import { URLS } from "../urls.js";
 import type { Page, Visit } from "../visit.js";
 import { ASSET_VERSION } from "./assets.js";
-import { PostForm } from "./controls.js";
+import { PostForm, VisitContext } from "./controls.js";
 
 const BROWSE = { href: "/", label: "Browse" };
 const SECTIONS = [
@@ -25,14 +25,23 @@ export function renderPage(page: Page, visit?: Visit): string {
       </>
     ),
     body: (
-      <>
+      <VisitContext.Provider value={visit}>
         <SkipLink />
         <Header page={page} visit={visit} />
         <Main>
           {visit?.flash.notice && <Notice role="status">{visit.flash.notice}</Notice>}
-          {page.body}
+          <div class={page.isNarrow ? "narrow" : undefined}>
+            <h1>{page.title}</h1>
+            {page.lead && <p class="muted">{page.lead}</p>}
+            {visit?.refusal && (
+              <Notice tone="danger" role="alert">
+                {visit.refusal.message}
+              </Notice>
+            )}
+            {page.body}
+          </div>
         </Main>
-      </>
+      </VisitContext.Provider>
     ),
   });
 }
@@ -44,7 +53,7 @@ function Header({ page, visit }: { page: Page; visit: Visit | undefined }) {
       {visit?.account && (
         <>
           <span class="muted">{visit.account.name}</span>
-          <PostForm visit={visit} action={URLS.signOut}>
+          <PostForm action={URLS.signOut}>
             <Button small>Sign out</Button>
           </PostForm>
         </>
@@ -55,13 +64,12 @@ function Header({ page, visit }: { page: Page; visit: Visit | undefined }) {
 
 export function problemPage(title: string, message: string): Page {
   const body = (
-    <div class="narrow">
-      <h1>{title}</h1>
+    <>
       <p role="alert">{message}</p>
       <p>
         <a href={URLS.keys}>Go to your account</a>
       </p>
-    </div>
+    </>
   );
-  return { title, body };
+  return { title, isNarrow: true, body };
 }

@@ -8,7 +8,7 @@ import { getMany } from "../../store/store.js";
 import { ACCOUNTS, type Account, ORGANISATIONS, type Organisation } from "../../store/tables.js";
 import { URLS, withQuery } from "../urls.js";
 import { type MemberVisit, type Page, type Redirect, readField } from "../visit.js";
-import { Confirmed, Copyable, NameField, PostForm, RefusalNotice } from "./controls.js";
+import { Confirmed, Copyable, NameField, PostForm } from "./controls.js";
 
 interface OrganisationProps {
   visit: MemberVisit;
@@ -22,26 +22,26 @@ export async function listPage(visit: MemberVisit): Promise<Page> {
     const members = await getMany(visit.store, ACCOUNTS, organisation.memberIds);
     return <OrganisationCard visit={visit} organisation={organisation} members={members} />;
   });
+  const lead = (
+    <>
+      An organisation owns keys that outlast any one member, each with {formatCount(limits.daily)} requests a day. Every
+      member can create and revoke them on the <a href={URLS.keys}>API keys</a> page.
+    </>
+  );
   const body = (
     <>
-      <h1>Organisations</h1>
-      <p class="muted">
-        An organisation owns keys that outlast any one member, each with {formatCount(limits.daily)} requests a day.
-        Every member can create and revoke them on the <a href={URLS.keys}>API keys</a> page.
-      </p>
-      <RefusalNotice visit={visit} />
       {visit.flash.newInvitation && <InvitationCard {...visit.flash.newInvitation} origin={visit.origin} />}
       {await Promise.all(cards)}
       <Card title="Create an organisation">
         <p class="muted">To join one that exists, ask its owner for an invitation link.</p>
-        <PostForm visit={visit} action={URLS.organisations}>
-          <NameField visit={visit} action={URLS.organisations} label="Organisation name" />
+        <PostForm action={URLS.organisations}>
+          <NameField label="Organisation name" />
           <Button tone="primary">Create organisation</Button>
         </PostForm>
       </Card>
     </>
   );
-  return { title: "Organisations", section: URLS.organisations, body };
+  return { title: "Organisations", section: URLS.organisations, lead, body };
 }
 
 export async function joinPage(visit: MemberVisit): Promise<Page> {
@@ -49,24 +49,22 @@ export async function joinPage(visit: MemberVisit): Promise<Page> {
   const { name, memberIds } = await organisations.invitingOrganisation(visit.store, invitation, visit.now);
   const [owner] = await getMany(visit.store, ACCOUNTS, memberIds.slice(0, 1));
   const body = (
-    <div class="narrow">
-      <h1>Join {name}</h1>
-      <RefusalNotice visit={visit} />
+    <>
       <Card>
         <p>
           <strong>{owner?.name}</strong> invites you. As a member you can create and revoke the organisation’s API keys,
           and the other members see your name.
         </p>
-        <PostForm visit={visit} action={URLS.join} hidden={{ invitation }}>
+        <PostForm action={URLS.join} hidden={{ invitation }}>
           <Button tone="primary">Join the organisation</Button>
         </PostForm>
       </Card>
       <p>
         <a href={URLS.keys}>Not now</a>
       </p>
-    </div>
+    </>
   );
-  return { title: `Join ${name}`, section: URLS.organisations, body };
+  return { title: `Join ${name}`, isNarrow: true, section: URLS.organisations, body };
 }
 
 function InvitationCard({ organisationName, token, origin }: NonNullable<Flash["newInvitation"]> & { origin: string }) {
@@ -85,7 +83,7 @@ function InvitationCard({ organisationName, token, origin }: NonNullable<Flash["
 
 function OrganisationCard({ visit, organisation, members }: OrganisationProps & { members: Account[] }) {
   const isOwned = organisations.isOwner(organisation, visit.account);
-  const form = { visit, hidden: { organisation: organisation.id } };
+  const form = { hidden: { organisation: organisation.id } };
   const open = organisations.openInvitations(organisation, visit.now).length;
   const afterLeaving = isOwned
     ? `${members[1]?.name} becomes the owner, and its keys count towards that account’s daily ceiling.`
@@ -143,7 +141,6 @@ function Member({ visit, organisation, member }: OrganisationProps & { member: A
       </span>
       {organisations.isOwner(organisation, visit.account) && !isYou && (
         <Confirmed
-          visit={visit}
           action={URLS.removeMember}
           hidden={{ organisation: organisation.id, member: member.id }}
           verb="Remove"

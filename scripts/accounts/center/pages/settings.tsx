@@ -6,7 +6,7 @@ import { checkNewPassword, hashPassword, isPassword } from "../../passwords.js";
 import { countGuess } from "../attempts.js";
 import { URLS } from "../urls.js";
 import { type MemberVisit, type Page, type Redirect, readField } from "../visit.js";
-import { PasswordField, PostForm, RefusalNotice, Time } from "./controls.js";
+import { PasswordField, PostForm, Time } from "./controls.js";
 import { replaceSession, signOut } from "./sign-in.js";
 
 export async function settingsPage(visit: MemberVisit): Promise<Page> {
@@ -14,41 +14,39 @@ export async function settingsPage(visit: MemberVisit): Promise<Page> {
   const sole = await listSoleOrganisations(visit.store, account);
   // Tells a password manager which of its entries a form is about.
   const username = <input hidden autocomplete="username" value={account.name} />;
-  const body = (
+  const lead = (
     <>
-      <h1>Settings</h1>
-      <p class="muted">
-        Signed in as <strong>{account.name}</strong>. The account was created on <Time time={account.createdAt} />.
-      </p>
-      <RefusalNotice visit={visit} />
-      <div class="columns">
-        <Card title="Change your password">
-          <p class="muted">Every other browser is signed out. Your API keys keep working.</p>
-          <PostForm visit={visit} action={URLS.changePassword}>
-            {username}
-            <PasswordField name="current-password" label="Current password" />
-            <PasswordField name="new-password" label="New password" isNew />
-            <Button tone="primary">Change password</Button>
-          </PostForm>
-        </Card>
-        <Card title="Delete your account">
-          <p class="muted">
-            This cannot be undone. Your personal keys stop working at once. An organisation with other members keeps its
-            keys, and passes to the longest-standing one.
-          </p>
-          {sole.map(({ name }) => (
-            <Notice tone="warning">{name} has no other member, so it is deleted too, with its keys.</Notice>
-          ))}
-          <PostForm visit={visit} action={URLS.deleteAccount} hidden={{ announced: sole.map(({ id }) => id).join() }}>
-            {username}
-            <PasswordField name="password" label="Your password, to confirm" />
-            <Button tone="danger">Delete account</Button>
-          </PostForm>
-        </Card>
-      </div>
+      Signed in as <strong>{account.name}</strong>. The account was created on <Time time={account.createdAt} />.
     </>
   );
-  return { title: "Settings", section: URLS.settings, body };
+  const body = (
+    <div class="columns">
+      <Card title="Change your password">
+        <p class="muted">Every other browser is signed out. Your API keys keep working.</p>
+        <PostForm action={URLS.changePassword}>
+          {username}
+          <PasswordField name="current-password" label="Current password" />
+          <PasswordField name="new-password" label="New password" isNew />
+          <Button tone="primary">Change password</Button>
+        </PostForm>
+      </Card>
+      <Card title="Delete your account">
+        <p class="muted">
+          This cannot be undone. Your personal keys stop working at once. An organisation with other members keeps its
+          keys, and passes to the longest-standing one.
+        </p>
+        {sole.map(({ name }) => (
+          <Notice tone="warning">{name} has no other member, so it is deleted too, with its keys.</Notice>
+        ))}
+        <PostForm action={URLS.deleteAccount} hidden={{ announced: sole.map(({ id }) => id).join() }}>
+          {username}
+          <PasswordField name="password" label="Your password, to confirm" />
+          <Button tone="danger">Delete account</Button>
+        </PostForm>
+      </Card>
+    </div>
+  );
+  return { title: "Settings", section: URLS.settings, lead, body };
 }
 
 export async function changePassword(visit: MemberVisit): Promise<Redirect> {

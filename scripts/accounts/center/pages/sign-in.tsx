@@ -11,7 +11,7 @@ import { countAttempt, countGuess, signUpAttempts } from "../attempts.js";
 import { explainRefusal } from "../refusals.js";
 import { toOwnPath, URLS, withQuery } from "../urls.js";
 import { type Page, type Redirect, readField, type Visit } from "../visit.js";
-import { NameField, PasswordField, PostForm, RefusalNotice } from "./controls.js";
+import { NameField, PasswordField, PostForm } from "./controls.js";
 
 const SIGN_UP_CLOSED = "Sign-up is closed on this server. Ask its operator for an account.";
 const NAME_FIELD = { label: "Name or e-mail address", isUsername: true };
@@ -39,17 +39,14 @@ async function readPurpose(visit: Visit) {
 export async function signInPage(visit: Visit): Promise<Page | Redirect> {
   if (visit.account && !visit.refusal) return { to: chooseDestination(visit) };
   const { carried, notice } = await readPurpose(visit);
-  const farewell = FAREWELLS.get(readField(visit, "after"));
+  visit.flash.notice ??= FAREWELLS.get(readField(visit, "after"));
   const { signUpOpen } = await readPolicy(visit.store);
   const body = (
-    <div class="narrow">
-      {farewell && <Notice role="status">{farewell}</Notice>}
-      <h1>Sign in</h1>
-      {notice ?? <p class="muted">Manage your API keys and search the feed.</p>}
-      <RefusalNotice visit={visit} />
+    <>
+      {notice}
       <Card>
-        <PostForm visit={visit} action={URLS.signIn} hidden={carried}>
-          <NameField {...NAME_FIELD} visit={visit} action={URLS.signIn} />
+        <PostForm action={URLS.signIn} hidden={carried}>
+          <NameField {...NAME_FIELD} />
           <PasswordField name="password" label="Password" />
           <Button tone="primary">Sign in</Button>
         </PostForm>
@@ -62,46 +59,35 @@ export async function signInPage(visit: Visit): Promise<Page | Redirect> {
         <p>{SIGN_UP_CLOSED}</p>
       )}
       <Hint>Forgot your password? The operator of this server can reset it.</Hint>
-    </div>
+    </>
   );
-  return { title: "Sign in", body };
+  return { title: "Sign in", lead: "Manage your API keys and search the feed.", isNarrow: true, body };
 }
 
 export async function signUpPage(visit: Visit): Promise<Page | Redirect> {
   if (visit.account && !visit.refusal) return { to: chooseDestination(visit) };
   const { carried, notice } = await readPurpose(visit);
   const { signUpOpen, personal } = await readPolicy(visit.store);
+  const lead = `Free, with no card and no approval. A personal key may make ${formatCount(personal.daily)} requests a day.`;
   const offer = (
-    <>
-      <p class="muted">
-        Free, with no card and no approval. A personal key may make {formatCount(personal.daily)} requests a day.
-      </p>
-      <RefusalNotice visit={visit} />
-      <Card>
-        <PostForm visit={visit} action={URLS.signUp} hidden={carried}>
-          <NameField
-            {...NAME_FIELD}
-            visit={visit}
-            action={URLS.signUp}
-            hint="Only for signing in. No mail is ever sent."
-          />
-          <PasswordField name="password" label="Password" isNew />
-          <Button tone="primary">Create account</Button>
-        </PostForm>
-      </Card>
-    </>
+    <Card>
+      <PostForm action={URLS.signUp} hidden={carried}>
+        <NameField {...NAME_FIELD} hint="Only for signing in. No mail is ever sent." />
+        <PasswordField name="password" label="Password" isNew />
+        <Button tone="primary">Create account</Button>
+      </PostForm>
+    </Card>
   );
   const body = (
-    <div class="narrow">
-      <h1>Create an account</h1>
+    <>
       {notice}
       {signUpOpen ? offer : <Notice tone="warning">{SIGN_UP_CLOSED}</Notice>}
       <p>
         Have an account? <a href={withQuery(URLS.signIn, carried)}>Sign in</a>.
       </p>
-    </div>
+    </>
   );
-  return { title: "Create an account", body };
+  return { title: "Create an account", lead: signUpOpen && lead, isNarrow: true, body };
 }
 
 export async function signIn(visit: Visit): Promise<Redirect> {
