@@ -1,5 +1,6 @@
 import type { Logger } from "pino";
 import type { Access } from "../../build/replies/routes.js";
+import type { Center } from "../accounts/center/visit.js";
 import type { Gate } from "../accounts/gate.js";
 import type { Turns } from "./api/turns.js";
 import type { Download } from "./http/download.js";
@@ -7,13 +8,14 @@ import type { Exchange } from "./http/exchange.js";
 import type { Releases, Served } from "./releases.js";
 
 /** What the handlers of one server share. */
-export interface Context {
+export interface Context extends Center {
   releases: Releases;
   gate: Gate;
   download: Download;
   turns: Turns;
   logger: Logger;
-  now: () => number;
+  /** The origins that may call the MCP server, besides loopback. */
+  mcpOrigins: readonly string[];
 }
 
 /** Something that a path names. `answer` is called only once the caller has been let in. */

@@ -2,8 +2,7 @@ import { API_PATH } from "../../build/disk/paths.js";
 import { SealfeedError } from "../../build/errors.js";
 import { MEND_ADVICE } from "../../build/log/table.js";
 import { JSON_TYPE } from "../../build/release/file-kinds.js";
-import { type Center, identifyByCookie } from "../accounts/center/visit.js";
-import type { Store } from "../accounts/store/store.js";
+import { identifyByCookie } from "../accounts/center/visit.js";
 import { answerAccountCenter } from "./account-center.js";
 import { identifyByKey } from "./api/credentials.js";
 import { findRoute } from "./api/intel.js";
@@ -11,59 +10,60 @@ import { answerOpenApi, MCP_PATH, OPENAPI_PATH } from "./api/openapi.js";
 import { findForPages, findPublicFile } from "./api/public-files.js";
 import { type Context, type Resource, stateRelease } from "./context.js";
 import { notFound, requireReading } from "./http/errors.js";
-import type { Exchange, Handler } from "./http/exchange.js";
+import type { Exchange } from "./http/exchange.js";
 import { sendText } from "./http/send.js";
+import { answerMcp } from "./mcp/endpoint.js";
 
 const INTEL = `${API_PATH}/`;
 const ACCOUNT_INTEL = "account/intel/";
 
-/** Sends each request to the one handler that its path names. Handlers refuse by throwing. */
-export function createRouter(context: Context, center: Center, mcp: Handler): Handler {
-  const services = new Map<string, Handler>([
-    // The process answers. A restart would cure nothing else, so nothing else is checked.
-    ["healthz", (exchange) => sendStatus(exchange, "ok")],
-    ["readyz", (exchange) => answerReadiness(exchange, context, center.store)],
-    [OPENAPI_PATH, answerOpenApi],
-    [MCP_PATH, mcp],
-  ]);
+const SERVICES = new Map<string, (context: Context, exchange: Exchange) => Promise<void> | void>([
+  // The process answers. A restart would cure nothing else, so nothing else is checked.
+  ["healthz", (_, exchange) => sendStatus(exchange, "ok")],
+  ["readyz", answerReadiness],
+  [OPENAPI_PATH, (_, exchange) => answerOpenApi(exchange)],
+  [MCP_PATH, answerMcp],
+]);
 
-  return (exchange) => {
-    const { path } = exchange;
-    if (path.startsWith(INTEL)) {
-      return checkKeyAndAnswer(context, exchange, findRoute(path.slice(INTEL.length)) ?? findPublicFile(path));
-    }
-    if (path.startsWith(ACCOUNT_INTEL)) {
-      const rest = path.slice(ACCOUNT_INTEL.length);
-      return checkKeyAndAnswer(context, exchange, findRoute(rest) ?? findForPages(rest), center);
-    }
-    if (path === "account" || path.startsWith("account/")) {
-      exchange.route = "/account/*";
-      return answerAccountCenter(center, exchange);
-    }
-    const service = services.get(path);
-    if (!service) return checkKeyAndAnswer(context, exchange, findPublicFile(path));
-    exchange.route = `/${path}`;
-    if (service !== mcp) requireReading(exchange);
-    return service(exchange);
-  };
+/** Sends each request to the one handler that its path names. Handlers refuse by throwing. */
+export function route(context: Context, exchange: Exchange): Promise<void> | void {
+  const { path } = exchange;
+  if (path.startsWith(INTEL)) {
+    return checkKeyAndAnswer(context, exchange, findRoute(path.slice(INTEL.length)) ?? findPublicFile(path));
+  }
+  if (path.startsWith(ACCOUNT_INTEL)) {
+    const rest = path.slice(ACCOUNT_INTEL.length);
+    return checkKeyAndAnswer(context, exchange, findRoute(rest) ?? findForPages(rest), "cookie");
+  }
+  if (path === "account" || path.startsWith("account/")) {
+    exchange.route = "/account/*";
+    return answerAccountCenter(context, exchange);
+  }
+  const service = SERVICES.get(path);
+  if (!service) return checkKeyAndAnswer(context, exchange, findPublicFile(path));
+  exchange.route = `/${path}`;
+  if (service !== answerMcp) requireReading(exchange);
+  return service(context, exchange);
 }
 
 /**
  * The key-checking middleware, and the only way to data and files: nothing is answered before the gate has admitted and
- * counted the caller. With `center`, the account's cookie stands in for a key.
+ * counted the caller. For the web pages, the account's cookie stands in for a key.
  */
 async function checkKeyAndAnswer(
   context: Context,
   exchange: Exchange,
   resource: Resource | undefined,
-  center?: Center,
+  by: "key" | "cookie" = "key",
 ): Promise<void> {
   if (!resource) throw notFound();
   const { gate, releases } = context;
   exchange.route = resource.route;
   requireReading(exchange);
   if (resource.access !== "open") {
-    const caller = await (center ? identifyByCookie(center, exchange.request) : identifyByKey(gate, exchange));
+    const caller = await (by === "cookie"
+      ? identifyByCookie(context, exchange.request)
+      : identifyByKey(gate, exchange));
     exchange.caller = caller.id;
     const access = caller.permissions.find((held) => held === resource.orAccess) ?? resource.access;
     if (resource.isUnmetered) await gate.admitIndexFile(caller, access);
@@ -75,7 +75,7 @@ async function checkKeyAndAnswer(
 }
 
 /** Keyed requests can be answered: there is a sound release, and the store can count them. Throws `unavailable` if not. */
-async function answerReadiness(exchange: Exchange, { releases }: Context, store: Store): Promise<void> {
+async function answerReadiness({ releases, store }: Context, exchange: Exchange): Promise<void> {
   releases.current();
   // The record is not named: this path needs no key, and the id would show what some caller asked for.
   if (releases.isDamaged) throw new SealfeedError("unavailable", `a stored record is damaged; ${MEND_ADVICE}`);

@@ -7,10 +7,9 @@ import { Turns } from "./api/turns.js";
 import type { Context } from "./context.js";
 import { createDownload } from "./http/download.js";
 import { type HttpError, sendError, toHttpError } from "./http/errors.js";
-import { type Handler, openExchange } from "./http/exchange.js";
+import { openExchange } from "./http/exchange.js";
 import { listen } from "./http/listener.js";
 import { createOutageLog, logRequest, openLogger } from "./logging.js";
-import { createMcpEndpoint } from "./mcp/endpoint.js";
 import type { Metrics } from "./metrics.js";
 import {
   DEFAULT_HOST,
@@ -20,7 +19,7 @@ import {
   type ServerOptions,
 } from "./options.js";
 import { Releases } from "./releases.js";
-import { createRouter } from "./router.js";
+import { route } from "./router.js";
 
 type Closer = () => Promise<void> | void;
 
@@ -58,11 +57,10 @@ async function assemble(
   const releases = new Releases(paths, logger, now);
   closers.push(() => releases.close());
 
-  const gate = new Gate(store, now);
-  const context: Context = { releases, gate, download: createDownload(paths.public), turns: new Turns(), logger, now };
-  const { publicUrl, trustProxy = 0, mcpOrigins = [] } = options;
-  const center = { store, publicUrl, trustedProxies: trustProxy, now };
-  const mcp = createMcpEndpoint(context, publicUrl ? [publicUrl, ...mcpOrigins] : mcpOrigins);
+  const { publicUrl, trustProxy: trustedProxies = 0, mcpOrigins: origins = [] } = options;
+  const site = { publicUrl, trustedProxies, mcpOrigins: publicUrl ? [publicUrl, ...origins] : origins };
+  const [gate, download, turns] = [new Gate(store, now), createDownload(paths.public), new Turns()];
+  const context: Context = { ...site, store, releases, gate, download, turns, logger, now };
 
   let metrics: Metrics | undefined;
   let metricsUrl: string | undefined;
@@ -74,8 +72,7 @@ async function assemble(
   }
 
   const onRefusal = ({ code }: HttpError) => metrics?.countRefusal(code);
-  const handler = supervise(createRouter(context, center, mcp), context, metrics);
-  const listener = await listen(handler, { host, port, timeoutMs, onRefusal });
+  const listener = await listen(supervise(context, metrics), { host, port, timeoutMs, onRefusal });
   closers.push(listener.close);
 
   await releases.refresh();
@@ -84,7 +81,8 @@ async function assemble(
 }
 
 /** Records every request, and turns whatever a handler throws into an error reply: no request ends the process. */
-function supervise(route: Handler, { logger, releases }: Context, metrics: Metrics | undefined): RequestListener {
+function supervise(context: Context, metrics: Metrics | undefined): RequestListener {
+  const { logger, releases } = context;
   const logOutage = createOutageLog(logger);
   return async (request, response) => {
     const start = performance.now();
@@ -95,7 +93,7 @@ function supervise(route: Handler, { logger, releases }: Context, metrics: Metri
       metrics?.countRequest(exchange, milliseconds);
     });
     try {
-      await route(exchange);
+      await route(context, exchange);
     } catch (error) {
       releases.noteDamage(error);
       const refusal = toHttpError(error);

@@ -6,10 +6,8 @@ const TURN_MS = 0.5;
 /** How long queries that end within their turns may follow each other. */
 const ROUND_MS = 4;
 
-interface Job {
-  /** Runs until the deadline, and tells whether the job has ended. */
-  advance(deadline: number): boolean;
-}
+/** Runs until the deadline, and tells whether it has ended. */
+type Job = (deadline: number) => boolean;
 
 /**
  * The one scheduler of queries. Callers take turns for the whole of a query, however many connections each has opened,
@@ -35,7 +33,7 @@ export class Turns {
           return true;
         }
       };
-      if (!this.#waiting.get(caller)?.push({ advance })) this.#waiting.set(caller, [{ advance }]);
+      if (!this.#waiting.get(caller)?.push(advance)) this.#waiting.set(caller, [advance]);
       if (!this.#scheduled) setImmediate(() => this.#runRound());
       this.#scheduled = true;
     });
@@ -45,7 +43,7 @@ export class Turns {
     const roundEnds = performance.now() + ROUND_MS;
     // One turn each at most, so that a caller with many quick queries does not hold up the others' connections.
     for (const [caller, jobs] of [...this.#waiting]) {
-      const hasEnded = jobs[0]?.advance(performance.now() + TURN_MS);
+      const hasEnded = jobs[0]?.(performance.now() + TURN_MS);
       if (hasEnded) jobs.shift();
       this.#waiting.delete(caller);
       if (jobs.length > 0) this.#waiting.set(caller, jobs);

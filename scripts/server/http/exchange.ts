@@ -22,8 +22,6 @@ export interface Exchange {
   errorCode: string | undefined;
 }
 
-export type Handler = (exchange: Exchange) => Promise<void> | void;
-
 const ABSOLUTE_FORM = /^https?:\/\/[^/?]*/i;
 /** Matches no route and no file. */
 const UNREADABLE_PATH = "?";

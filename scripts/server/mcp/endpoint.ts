@@ -5,7 +5,7 @@ import type { Caller } from "../../accounts/gate.js";
 import { identifyByKey } from "../api/credentials.js";
 import { type Context, stateRelease } from "../context.js";
 import { HttpError } from "../http/errors.js";
-import { type Exchange, type Handler, readBody } from "../http/exchange.js";
+import { type Exchange, readBody } from "../http/exchange.js";
 import { PRIVATE } from "../http/send.js";
 import { admitOrigin, answerIfPreflight } from "./origins.js";
 import { TOOLS } from "./tools.js";
@@ -19,31 +19,28 @@ const MAX_NESTING = 64;
 const toolCallSchema = z.object({ method: z.literal("tools/call"), params: z.object({ name: z.string() }) });
 
 /** The gate in front of the MCP server. Its refusals are HTTP errors, the same as those of REST. */
-export function createMcpEndpoint(context: Context, origins: readonly string[]): Handler {
-  return async (exchange) => {
-    const { request, response } = exchange;
-    admitOrigin(exchange, origins);
-    if (answerIfPreflight(exchange)) return;
-    const caller = await identifyByKey(context.gate, exchange);
-    exchange.caller = caller.id;
-    if (request.method !== "POST") {
-      throw new HttpError("method_not_allowed", "this MCP server is stateless; send each message by POST", {
-        Allow: "POST",
-      });
-    }
-    const body = await readJson(exchange);
-    if (nestsDeeper(body, MAX_NESTING)) {
-      throw new HttpError("bad_request", `the body is nested over ${MAX_NESTING} levels deep; send a flatter message`);
-    }
-    for (const message of listMessages(body)) await admit(context, exchange, caller, message);
+export async function answerMcp(context: Context, exchange: Exchange): Promise<void> {
+  const { request, response } = exchange;
+  admitOrigin(exchange, context.mcpOrigins);
+  if (answerIfPreflight(exchange)) return;
+  const caller = await identifyByKey(context.gate, exchange);
+  exchange.caller = caller.id;
+  if (request.method !== "POST") {
+    const message = "this MCP server is stateless; send each message by POST";
+    throw new HttpError("method_not_allowed", message, { Allow: "POST" });
+  }
+  const body = await readJson(exchange);
+  if (nestsDeeper(body, MAX_NESTING)) {
+    throw new HttpError("bad_request", `the body is nested over ${MAX_NESTING} levels deep; send a flatter message`);
+  }
+  for (const message of listMessages(body)) await admit(context, exchange, caller, message);
 
-    for (const [name, value] of Object.entries({ ...exchange.headers, "Cache-Control": PRIVATE })) {
-      response.setHeader(name, value);
-    }
-    // The SDK takes a while to load, and many servers never need it.
-    const { answerMessage } = await import("./protocol.js");
-    await answerMessage(context, exchange, body);
-  };
+  for (const [name, value] of Object.entries({ ...exchange.headers, "Cache-Control": PRIVATE })) {
+    response.setHeader(name, value);
+  }
+  // The SDK takes a while to load, and many servers never need it.
+  const { answerMessage } = await import("./protocol.js");
+  await answerMessage(context, exchange, body);
 }
 
 async function admit({ gate, releases }: Context, exchange: Exchange, caller: Caller, message: unknown): Promise<void> {

@@ -1,3 +1,5 @@
+import { firstFailing } from "../../../build/index/format.js";
+
 type Cut = { shown: number; total: number };
 type Data = Record<string, unknown>;
 /** Says how to get the rest. It is told how many rows are left, if some were dropped. */
@@ -26,21 +28,12 @@ export function shorten(data: Data, maxBytes: number, advise: Advise): Data {
   if (fits(whole)) return whole;
 
   const rows = data[ROWS_PATH];
-  let untried = [...allowances(Array.isArray(rows) ? rows.length : 0)];
-  let best: Data | undefined;
+  const tries = [...allowances(Array.isArray(rows) ? rows.length : 0)];
   // A binary search for the most generous allowance that fits: each try may serialise megabytes.
-  for (let allowance = findMiddle(untried); allowance; allowance = findMiddle(untried)) {
-    const shortened = cutTo(allowance, data, advise);
-    if (fits(shortened)) best = shortened;
-    const index = untried.indexOf(allowance);
-    untried = best === shortened ? untried.slice(0, index) : untried.slice(index + 1);
-  }
+  const isTooLarge = (allowance?: Allowance) => !allowance || !fits(cutTo(allowance, data, advise));
+  const best = tries[firstFailing(tries.length, (index) => isTooLarge(tries[index]))];
   if (!best) throw new Error("the result cannot be shortened enough");
-  return best;
-}
-
-function findMiddle(candidates: Allowance[]): Allowance | undefined {
-  return candidates[Math.floor(candidates.length / 2)];
+  return cutTo(best, data, advise);
 }
 
 function cutTo(allowance: Allowance, data: Data, advise: Advise): Data {
