@@ -3,11 +3,11 @@ import { SealfeedError } from "../errors.js";
 import type { Item } from "../index/leaf.js";
 import { readRowJson } from "../index/row.js";
 import { together, type Work } from "../index/work.js";
-import { toBytes, toText } from "../packet/bytes.js";
-import { canonicalBytes, canonicalText } from "../packet/canonical.js";
+import { joinBytes, toText } from "../packet/bytes.js";
+import { canonicalBytes } from "../packet/canonical.js";
 import { detailPath } from "../packet/paths.js";
 import type { Gang } from "../records/schemas.js";
-import { compareText, didYouMean, quote, sortedSet } from "../records/text.js";
+import { didYouMean, quote, sortedSet } from "../records/text.js";
 import type { Reply } from "./answers.js";
 import { findRow } from "./detail.js";
 import { joinRows } from "./rows.js";
@@ -36,25 +36,11 @@ export function* gangReply(catalogue: Catalogue, name: string): Work<Reply> {
     cve.rows(cve.newest(used.keep(listed))),
     incident.rows(incident.newest(claims, 0, LATEST_INCIDENTS)),
   ]);
-  const fields = new Map<string, Uint8Array[]>([
-    ...Object.entries(gang).map(([key, value]): [string, Uint8Array[]] => [key, [canonicalBytes(value)]]),
-    ["vulnerabilities", inBrackets(vulnerabilities)],
-    ["latest_incidents", inBrackets(incidents)],
-  ]);
+  const detail = { ...gang, vulnerabilities: parseRows(vulnerabilities), latest_incidents: parseRows(incidents) };
   const generatedAt = sortedSet([gangs, cve, incident].map(({ changedAt }) => changedAt)).at(-1) ?? gangs.changedAt;
-  return { kind: "gang_detail", generatedAt, data: spliceObject(fields), path: detailPath("gang", gang.slug) };
+  return { kind: "gang_detail", generatedAt, data: [canonicalBytes(detail)], path: detailPath("gang", gang.slug) };
 }
 
-function inBrackets(rows: readonly Item[]): Uint8Array[] {
-  return [toBytes("["), ...joinRows(rows), toBytes("]")];
-}
-
-/** A canonical object from values that are already canonical. */
-function spliceObject(fields: Map<string, Uint8Array[]>): Uint8Array[] {
-  const sorted = [...fields].sort(([a], [b]) => compareText(a, b));
-  const pieces = sorted.flatMap(([key, value], index) => [
-    toBytes(`${index === 0 ? "{" : ","}${canonicalText(key)}:`),
-    ...value,
-  ]);
-  return [...pieces, toBytes("}")];
+function parseRows(rows: readonly Item[]): unknown {
+  return JSON.parse(`[${toText(joinBytes(joinRows(rows)))}]`);
 }

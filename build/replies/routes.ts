@@ -24,7 +24,6 @@ import {
 } from "./parameters.js";
 import {
   changesPageSchema,
-  changesSchema,
   gangDetailSchema,
   LIST_DATA,
   LIST_TYPES,
@@ -61,8 +60,6 @@ export interface Route<Data = unknown> {
   /** The `kind` of the reply's packet, and the shape of its `data`. */
   kind: string;
   data: z.ZodType<Data>;
-  /** What OpenAPI shows in place of `data`. */
-  documentedData?: z.ZodType;
   /** The reply is one stored record, and needs no query. */
   isRecord?: boolean;
   /** The spelling of an id that a static host knows. */
@@ -109,7 +106,6 @@ const TABLE = {
     parameters: changesParametersSchema,
     kind: "changes",
     data: changesPageSchema,
-    documentedData: changesSchema,
     *reply(open, { parameters }) {
       return changesReply(yield* open.readLog(), parameters);
     },

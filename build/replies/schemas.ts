@@ -7,7 +7,6 @@ import {
   incidentSchema,
   newsSchema,
   RECORD_SCHEMAS,
-  RECORD_TYPES,
   type RecordType,
   timeSchema,
 } from "../records/schemas.js";
@@ -96,45 +95,38 @@ export const gangDetailSchema = gangSchema.extend({
   latest_incidents: z.array(incidentSchema).describe(`Its ${LATEST_INCIDENTS} newest leak announcements`),
 });
 
-export const changesSchema = z.object({
-  items: z.array(
-    z.object({
-      seq: z.int().min(1),
-      type: z.enum(RECORD_TYPES),
-      id: z.string(),
-      op: z.enum(["upsert", "delete"]),
-      changed_at: timeSchema,
-      record: z.union(Object.values(RECORD_SCHEMAS)).nullable().describe("Null for a deletion"),
-    }),
-  ),
+function changeOf<Type extends RecordType>(type: Type) {
+  const record: (typeof RECORD_SCHEMAS)[Type] = RECORD_SCHEMAS[type];
+  return z.object({
+    seq: z.int().min(1),
+    type: z.literal(type),
+    id: z.string(),
+    op: z.enum(["upsert", "delete"]),
+    changed_at: timeSchema,
+    record: z.nullable(record).describe("Null for a deletion"),
+  });
+}
+
+const changeSchema = z.discriminatedUnion("type", [
+  changeOf("cve"),
+  changeOf("advisory"),
+  changeOf("news"),
+  changeOf("incident"),
+  changeOf("breach"),
+  changeOf("gang"),
+]);
+
+export const changesPageSchema = z.object({
+  items: z.array(changeSchema),
   cursor: z.string().describe("The place that these entries follow"),
   next_cursor: z.string().describe("Send this next, also when has_next is false"),
   has_next: z.boolean(),
   limit: z.int().min(1),
 });
 
-function changeOf<Type extends RecordType>(type: Type) {
-  const record: (typeof RECORD_SCHEMAS)[Type] = RECORD_SCHEMAS[type];
-  return changesSchema.shape.items.element.extend({ type: z.literal(type), record: z.nullable(record) });
-}
-
-/** The same for programs, in which an entry's `type` tells its record's. */
-export const changesPageSchema = changesSchema.extend({
-  items: z.array(
-    z.discriminatedUnion("type", [
-      changeOf("cve"),
-      changeOf("advisory"),
-      changeOf("news"),
-      changeOf("incident"),
-      changeOf("breach"),
-      changeOf("gang"),
-    ]),
-  ),
-});
-
 export const snapshotSchema = z.object({
   cursor: z.string().describe("Ask for the changes after this cursor to stay current"),
-  items: changesSchema.shape.items,
+  items: changesPageSchema.shape.items,
 });
 
 export type Stats = z.infer<typeof statsSchema>;

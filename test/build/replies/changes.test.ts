@@ -1,12 +1,12 @@
 import { expect, it } from "vitest";
 import { MIB } from "../../../build/limits.js";
 import { changesReply } from "../../../build/replies/changes.js";
-import { changesSchema } from "../../../build/replies/schemas.js";
+import { changesPageSchema } from "../../../build/replies/schemas.js";
 import { catchFailure, readData } from "../../support/catalogue.js";
 import { makeLog } from "../../support/log.js";
 import { news } from "../../support/records.js";
 
-const changes = (log, parameters = {}) => changesSchema.parse(readData(changesReply(log, parameters)));
+const changes = (log, parameters = {}) => changesPageSchema.parse(readData(changesReply(log, parameters)));
 const summary = ({ items }) => items.map(({ op, id }) => `${op} ${id}`);
 
 it("loses nothing when a release lands between two pages", () => {
