@@ -136,24 +136,17 @@ export function readWatchSettings(path: string, env: Environment): WatchSettings
       `there is no file ${path}; write one with a line such as "inventories: [assets.csv]"`,
     );
   }
-  const settings = hideAddresses(() =>
-    parseYamlSettings(
-      decodeText(bytes, path),
-      path,
-      makeSettingsSchema(dirname(path), env),
-      SETTINGS_FORMAT,
-      AS_WRITTEN,
-    ),
-  );
+  const settings = parseSettings(bytes, path, env);
   if (settings.inventories.length + settings.organisations.length + Object.keys(settings.queries).length > 0)
     return { ...settings, folder: dirname(path) };
   throw new SealfeedError("invalid_input", `${path} watches nothing; give it inventories, organisations or queries`);
 }
 
 /** A message about a mistyped line may quote a webhook's address, which is a secret. */
-function hideAddresses<Value>(read: () => Value): Value {
+function parseSettings(bytes: Buffer, path: string, env: Environment) {
   try {
-    return read();
+    const schema = makeSettingsSchema(dirname(path), env);
+    return parseYamlSettings(decodeText(bytes, path), path, schema, SETTINGS_FORMAT, AS_WRITTEN);
   } catch (error) {
     if (!(error instanceof SealfeedError)) throw error;
     throw new SealfeedError(error.code, error.message.replace(/\/\/[^\s"]+/g, "//…"));

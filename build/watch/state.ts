@@ -3,7 +3,7 @@ import * as z from "zod";
 import { flushFolder, removeFile, replaceFile } from "../disk/files.js";
 import { readJsonFile } from "../disk/json-file.js";
 import { severitySchema } from "../records/schemas.js";
-import { type Change, changeSchema, watchedReleaseSchema } from "./events.js";
+import { changeSchema, watchedReleaseSchema } from "./events.js";
 
 const STATE_FORMAT = 1;
 
@@ -51,11 +51,7 @@ export type KnownClaim = z.infer<typeof knownClaimSchema>;
 export type Answers = z.infer<typeof answersSchema>;
 
 /** Changes that somebody has still to get, and the answers that they lead up to. */
-export interface Outbox {
-  answers: Answers;
-  changes: Change[];
-  taken: Record<string, number>;
-}
+export type Outbox = Omit<z.infer<typeof outboxSchema>, "format">;
 
 /**
  * The state holds the answers that everybody has been told of. Until then they wait in an outbox beside it, with their

@@ -9,19 +9,13 @@ import type { Answers, KnownClaim } from "./state.js";
 /** The key of a sighting: its kind, id and subject, and whether it is only near. */
 const keySchema = z.tuple([z.string(), z.string(), z.string(), z.boolean()]);
 
-export interface FollowedClaims {
-  /** To keep for the next run. */
-  claims: KnownClaim[];
-  withdrawals: Change[];
-}
-
 /** Follows each claim that has been told for as long as its subject is watched, to tell when it leaves the feed. */
 export function followClaims(
   earlier: Answers | undefined,
   sighted: readonly Change[],
   standing: readonly Incident[],
   { organisations, queries }: WatchSettings,
-): FollowedClaims {
+): { claims: KnownClaim[]; withdrawals: Change[] } {
   const byId = new Map(standing.map((claim) => [claim.id, claim]));
   const watched = new Set([...organisations.map(({ label }) => label), ...listClaimQueries(queries)]);
   const told = [

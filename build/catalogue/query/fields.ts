@@ -8,9 +8,7 @@ import { SEVERITIES } from "../../records/severities.js";
 import { VULNERABILITY_SOURCES } from "../../records/source-names.js";
 import { cleanLine, didYouMean, fold, nearest, quote } from "../../records/text.js";
 import { dateInterval, type Interval, scoreInterval } from "./intervals.js";
-import { queryError } from "./scanner.js";
-import type { QueryOptions } from "./tree.js";
-import { combine, type Query, type Term } from "./tree.js";
+import { combine, type Query, type QueryOptions, queryError, type Term } from "./tree.js";
 
 // What each field of the query language makes of its value.
 

@@ -2,10 +2,8 @@ import { MAX_QUERY_CHARACTERS, MAX_QUERY_DEPTH, MAX_QUERY_TERMS } from "../../li
 import { formatCount } from "../../progress.js";
 import { quote } from "../../records/text.js";
 import { FIELD_NAMES, readTerm, type Value } from "./fields.js";
-import { queryError, Scanner } from "./scanner.js";
 import { explainFilter, explainWord, FILTER_LIKE, opensFilter } from "./slips.js";
-import type { QueryOptions } from "./tree.js";
-import { combine, type Query } from "./tree.js";
+import { combine, type Query, type QueryOptions, queryError } from "./tree.js";
 
 // query  = all { OR all }           all  = signed { [AND] signed }      signed = { NOT } primary
 // primary = "(" query ")" | field ":" ( "(" query ")" | values ) | values
@@ -35,64 +33,65 @@ export function parseQuery(text: string, options: QueryOptions): Query {
     const problem = `a query may have ${formatCount(MAX_QUERY_CHARACTERS)} characters; shorten it`;
     throw queryError(problem, MAX_QUERY_CHARACTERS);
   }
-  return new Parser(new Scanner(text), options).whole();
+  return new Parser(text, options).whole();
 }
 
 class Parser {
+  private position = 0;
   private terms = 0;
   private depth = 0;
 
   constructor(
-    private readonly scanner: Scanner,
+    private readonly text: string,
     private readonly options: QueryOptions,
   ) {}
 
   whole(): Query {
     const query = this.any(null);
-    if (this.scanner.peek(CLOSE)) throw this.scanner.error('this ")" closes nothing; remove it');
+    if (this.peek(CLOSE)) throw this.error('this ")" closes nothing; remove it');
     return query;
   }
 
   /** Inside `severity:( … )`, `field` is the field of every bare value. */
   private any(field: string | null): Query {
     const parts = [this.all(field)];
-    while (this.scanner.take(OR)) parts.push(this.all(field));
+    while (this.take(OR)) parts.push(this.all(field));
     return combine("or", parts);
   }
 
   private all(field: string | null): Query {
     const parts = [this.signed(field)];
-    while (this.scanner.take(NOTHING) && !this.scanner.peek(END) && !this.scanner.peek(OR)) {
-      this.scanner.take(AND);
+    while (this.take(NOTHING) && !this.peek(END) && !this.peek(OR)) {
+      this.take(AND);
       parts.push(this.signed(field));
     }
     return combine("and", parts);
   }
 
   private signed(field: string | null): Query {
-    this.scanner.take(NOTHING);
-    const start = this.scanner.position;
-    if (this.scanner.take(NOT)) return { kind: "not", part: this.nested(start, () => this.signed(field)) };
-    if (this.scanner.peek(END)) throw this.scanner.error("a word is missing here");
-    const operator = this.scanner.peek(OR) ?? this.scanner.peek(AND);
+    this.take(NOTHING);
+    const start = this.position;
+    if (this.take(NOT)) return { kind: "not", part: this.nested(start, () => this.signed(field)) };
+    if (this.peek(END)) throw this.error("a word is missing here");
+    const operator = this.peek(OR) ?? this.peek(AND);
     if (operator) {
-      throw this.scanner.error(`a word is missing before ${operator[0]}; to search for an operator, put it in quotes`);
+      throw this.error(`a word is missing before ${operator[0]}; to search for an operator, put it in quotes`);
     }
     const own = this.field() ?? field;
-    return this.scanner.peek(OPEN) ? this.group(own) : this.values(own);
+    return this.peek(OPEN) ? this.group(own) : this.values(own);
   }
 
   private group(field: string | null): Query {
-    const start = this.scanner.position;
-    this.scanner.take(OPEN);
+    const start = this.position;
+    this.take(OPEN);
     const query = this.nested(start, () => this.any(field));
-    if (!this.scanner.take(CLOSE)) throw this.scanner.error('this "(" is never closed; add a ")"', start);
+    if (!this.take(CLOSE)) throw this.error('this "(" is never closed; add a ")"', start);
     return query;
   }
 
   private nested(start: number, read: () => Query): Query {
     if (++this.depth > MAX_QUERY_DEPTH) {
-      throw this.scanner.error(`a query may nest ${MAX_QUERY_DEPTH} deep; use fewer parentheses`, start);
+      throw this.error(`a query may nest ${MAX_QUERY_DEPTH} deep; use fewer parentheses`, start);
     }
     const query = read();
     this.depth--;
@@ -100,23 +99,23 @@ class Parser {
   }
 
   private field(): string | undefined {
-    const [whole = "", typed = ""] = this.scanner.peek(FIELD) ?? [];
+    const [whole = "", typed = ""] = this.peek(FIELD) ?? [];
     const name = whole.toLowerCase() === "cve:" ? "id" : typed.toLowerCase();
     if (this.options.fields && FIELD_NAMES.includes(name)) {
-      this.scanner.take(FIELD);
-      this.scanner.take(SPACE);
+      this.take(FIELD);
+      this.take(SPACE);
       return name;
     }
-    const filter = this.scanner.peek(FILTER_LIKE);
+    const filter = this.peek(FILTER_LIKE);
     const problem = filter && explainFilter(filter, this.options);
-    if (problem) throw this.scanner.error(problem);
+    if (problem) throw this.error(problem);
     return undefined;
   }
 
   private values(field: string | null): Query {
     this.refuseFilterAsValue(field, "give that a value");
     const parts = [this.term(field)];
-    while (field !== null && this.scanner.take(COMMA)) {
+    while (field !== null && this.take(COMMA)) {
       this.refuseFilterAsValue(field, "remove the comma before it, since a space means AND");
       parts.push(this.term(field));
     }
@@ -124,33 +123,49 @@ class Parser {
   }
 
   private refuseFilterAsValue(field: string | null, advice: string): void {
-    const filter = field === null ? null : this.scanner.peek(FILTER_LIKE);
+    const filter = field === null ? null : this.peek(FILTER_LIKE);
     if (!filter || !opensFilter(filter)) return;
-    throw this.scanner.error(`${quote(filter[0])} would be read as a value of ${field}; ${advice}`);
+    throw this.error(`${quote(filter[0])} would be read as a value of ${field}; ${advice}`);
   }
 
   private term(field: string | null): Query {
-    const position = this.scanner.position;
+    const position = this.position;
     if (++this.terms > MAX_QUERY_TERMS) {
-      throw this.scanner.error(`a query may have ${MAX_QUERY_TERMS} terms; split it into several`);
+      throw this.error(`a query may have ${MAX_QUERY_TERMS} terms; split it into several`);
     }
-    const comparison = field === null ? "" : (this.scanner.take(COMPARISON)?.[0] ?? "");
-    this.scanner.take(SPACE);
+    const comparison = field === null ? "" : (this.take(COMPARISON)?.[0] ?? "");
+    this.take(SPACE);
     const value: Value = { position, comparison: comparison === "=" ? "" : comparison, text: this.value(field) };
     return readTerm(field, value, this.options);
   }
 
   private value(field: string | null): string {
-    const start = this.scanner.position;
-    const [, phrase, closing] = this.scanner.take(QUOTED) ?? [];
-    if (phrase !== undefined && !closing) throw this.scanner.error("this quote is never closed; add a second", start);
+    const start = this.position;
+    const [, phrase, closing] = this.take(QUOTED) ?? [];
+    if (phrase !== undefined && !closing) throw this.error("this quote is never closed; add a second", start);
     if (phrase !== undefined) return phrase + closing?.slice(1);
-    const range = field === null ? null : this.scanner.take(BRACKETED_RANGE);
+    const range = field === null ? null : this.take(BRACKETED_RANGE);
     if (range) return `${range[1]}..${range[2]}`;
-    const word = this.scanner.take(field === null ? WORD : LISTED_WORD);
-    if (!word) throw this.scanner.error(`${field} needs a value here`);
+    const word = this.take(field === null ? WORD : LISTED_WORD);
+    if (!word) throw this.error(`${field} needs a value here`);
     const problem = this.options.fields ? explainWord(word[0], field) : undefined;
-    if (problem) throw this.scanner.error(problem, start);
+    if (problem) throw this.error(problem, start);
     return word[0];
+  }
+
+  /** Moves past a match of a sticky pattern, and gives it. */
+  private take(pattern: RegExp): RegExpExecArray | null {
+    const match = this.peek(pattern);
+    if (match) this.position += match[0].length;
+    return match;
+  }
+
+  private peek(pattern: RegExp): RegExpExecArray | null {
+    pattern.lastIndex = this.position;
+    return pattern.exec(this.text);
+  }
+
+  private error(problem: string, position = this.position): Error {
+    return queryError(problem, position);
   }
 }

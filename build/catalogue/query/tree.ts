@@ -1,3 +1,4 @@
+import { SealfeedError } from "../../errors.js";
 import type { Column, Facet } from "../../index/documents.js";
 import type { AskedName } from "../../records/name-question.js";
 import type { TextQuery } from "../text-search.js";
@@ -53,4 +54,9 @@ export function formatQuery(query: Query): string {
 /** The conditions that a query joins with AND. */
 export function listConditions(query: Query): Query[] {
   return query.kind === "and" ? query.parts : [query];
+}
+
+/** `position` counts from 0, and the message from 1. */
+export function queryError(problem: string, position: number): SealfeedError {
+  return new SealfeedError("invalid_query", `q, at position ${position + 1}: ${problem}`);
 }
