@@ -29,7 +29,7 @@ import { formatResults, type Result, timed } from "./results.js";
 import { measureScanner } from "./scanner.js";
 import { importSeeds, type Seeds } from "./seeds.js";
 import { startServe, withServer } from "./servers.js";
-import { DETAILS_ROW, measureDetails, measureLists } from "./serving.js";
+import { measureDetails, measureLists } from "./serving.js";
 import { crowdOut, soak } from "./soak.js";
 import { measureColdLists, measureColdMatches } from "./static-host.js";
 import { describeHourlyUpload, measureMonth } from "./uploads.js";
@@ -136,9 +136,6 @@ async function measureCorpus(folder: string): Promise<void> {
     ? await measure(seeds, Math.round(options.size / GROWTH_FACTOR), join(folder, "small"), withoutLoad)
     : undefined;
   const { results, remarks } = await measure(seeds, options.size, join(folder, "large"), options.only);
-  const details = smaller?.results.find(({ name }) => name === DETAILS_ROW);
-  if (details) results.push({ ...details, name: `${DETAILS_ROW}, at a tenth of the size` });
-
   if (data && options.osvScanner) results.push(...(await measureScanner(options.osvScanner, data, folder)));
 
   const machine = `${availableParallelism()} cores (${cpus()[0]?.model}), ${Math.round(totalmem() / GIB)} GiB, Node ${process.versions.node}`;

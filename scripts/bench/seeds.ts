@@ -39,7 +39,7 @@ export interface Seeds {
 /** Imports the real records in `data`, or made-up ones. */
 export async function importSeeds(folder: string, data: string | undefined): Promise<Seeds> {
   await sealfeed(folder, "init");
-  for (const input of data ? findInputs(data) : writeMadeUpRecords(join(folder, "made-up"))) {
+  for (const input of data ? findInputs(data) : [["nvd", writeMadeUpRecords(folder)]]) {
     await sealfeed(folder, "import", ...input);
   }
   const read = (source: string): Map<string, Line> => {

@@ -8,7 +8,6 @@ import { Random } from "./random.js";
 import { type Result, rated } from "./results.js";
 import { applyLoad, get, type Load, type Server, startBareServer, startNginx, withServer } from "./servers.js";
 
-export const DETAILS_ROW = "Details over scattered ids, key and quota checked";
 const LIST_REQUESTS = 100_000;
 const COMMON_WORDS = [
   "overflow",
@@ -68,7 +67,7 @@ export async function measureDetails(server: Server, corpus: Corpus, scratch: st
     steadyLoad(baseline, paths, scratch),
   );
   const { rate } = await steadyLoad(server, paths, scratch);
-  return rated(DETAILS_ROW, rate, ["nginx", nginx.rate], 0.35);
+  return rated("Details over scattered ids, key and quota checked", rate, ["nginx", nginx.rate], 0.35);
 }
 
 export async function measureLists(server: Server, corpus: Corpus, scratch: string): Promise<Result> {
