@@ -1,22 +1,17 @@
-import type { Host, OpenHost } from "../protocol.js";
+import type { Host } from "../protocol.js";
 import { ButtonLink } from "../shared/blocks.js";
 import { Main, SiteHeader, SkipLink } from "../shared/frame.js";
-import { feed } from "./feed/feed.js";
-import { isListName, LIST_ORDER, LISTS } from "./lists.js";
+import { feed, remembered } from "./feed/feed.js";
+import { LIST_ORDER, LISTS } from "./lists.js";
 import { Await, useOutcome } from "./parts/await.js";
-import { lazy } from "./parts/lazy.js";
 import { Seal } from "./parts/seal.js";
 import { SearchBox } from "./parts/search-box.js";
 import { accountHref, listHref, parseRoute, type Route } from "./route.js";
 import { FrontView } from "./views/front.js";
 import { InvitationView } from "./views/invitation.js";
-import { NoSuchPage } from "./views/missing.js";
+import { ScriptMissing } from "./views/missing.js";
 
-const ListView = lazy(async () => (await import("./views/later.js")).ListView);
-const RecordView = lazy(async () => (await import("./views/later.js")).RecordView);
-const SearchView = lazy(async () => (await import("./views/later.js")).SearchView);
-const InventoryView = lazy(async () => (await import("./views/later.js")).InventoryView);
-const TrustView = lazy(async () => (await import("./views/later.js")).TrustView);
+const loadLater = remembered(() => import("./views/later.js"));
 
 const MENU = [
   ...LIST_ORDER.map((section) => ({ section, label: LISTS[section].label ?? LISTS[section].title })),
@@ -63,30 +58,19 @@ export function App({ hash }: { hash: string }) {
 }
 
 function Page({ host, route, hash }: { host: Host; route: Route; hash: string }) {
-  if (host.place === "signed-out") {
-    return route.section === "trust" ? <TrustView host={host} /> : <InvitationView pin={host.pin} hash={hash} />;
-  }
+  const showLater = () => (
+    <Await key={`${route.section}/${route.id}`} answer={loadLater()} scope="page" explain={() => <ScriptMissing />}>
+      {({ LaterView }) => <LaterView host={host} route={route} />}
+    </Await>
+  );
+  if (host.place === "signed-out")
+    return route.section === "trust" ? showLater() : <InvitationView pin={host.pin} hash={hash} />;
   return (
     <>
       <Seal host={host} />
-      <View key={`${route.section}/${route.id}`} host={host} route={route} />
+      {route.section === "" && route.id === "" ? <FrontView host={host} /> : showLater()}
     </>
   );
-}
-
-function View({ host, route: { section, id, query } }: { host: OpenHost; route: Route }) {
-  if (isListName(section)) {
-    return id === "" ? (
-      <ListView host={host} list={section} query={query} />
-    ) : (
-      <RecordView host={host} list={section} id={id} />
-    );
-  }
-  if (id !== "") return <NoSuchPage />;
-  if (section === "") return <FrontView host={host} />;
-  if (section === "search") return <SearchView host={host} words={query.q ?? ""} />;
-  if (section === "inventory") return <InventoryView host={host} />;
-  return section === "trust" ? <TrustView host={host} /> : <NoSuchPage />;
 }
 
 /** Following the link would change the fragment, which is the route. */

@@ -175,7 +175,7 @@ export function Usage({ used, limit }: { used: number; limit: number }) {
   return (
     <div class="usage">
       {formatCount(used)} of {formatCount(limit)}
-      <meter max={limit} value={used} aria-hidden="true" />
+      <progress max={limit} value={used} aria-hidden="true" />
     </div>
   );
 }

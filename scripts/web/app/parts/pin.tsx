@@ -1,7 +1,6 @@
 import { Card } from "../../shared/blocks.js";
 import { feed } from "../feed/feed.js";
 import { Await } from "./await.js";
-import { Commands } from "./text.js";
 
 /** The address of the site, without a closing slash. */
 export function findBaseUrl(): string {
@@ -37,6 +36,11 @@ export function PinCard({ pin }: { pin: string }) {
 
 export function HowToStart({ isServer }: { isServer: boolean }) {
   const base = findBaseUrl();
+  const commands = [
+    `export SEALFEED_FROM=${base} SEALFEED_PIN=PIN`,
+    'sealfeed search "vendor:fortinet kev:true"',
+    "sealfeed match inventory.csv",
+  ];
   return (
     <Card title="Use it from a program">
       {isServer ? (
@@ -44,7 +48,7 @@ export function HowToStart({ isServer }: { isServer: boolean }) {
           <p>
             <a href="account">Create a free API key</a>, and ask about a product that you run:
           </p>
-          <Commands lines={[`curl -H "x-api-key: $KEY" "${base}/api/v1/intel/cves?vendor=fortinet&product=fortios"`]} />
+          <pre>{`curl -H "x-api-key: $KEY" "${base}/api/v1/intel/cves?vendor=fortinet&product=fortios"`}</pre>
           <p>
             An AI assistant takes the same key at the MCP address <code>{base}/api/v1/mcp</code>. Every route is in the{" "}
             <a href="api/v1/openapi.json">OpenAPI description</a>.
@@ -53,15 +57,9 @@ export function HowToStart({ isServer }: { isServer: boolean }) {
       ) : (
         <>
           <p>With the publisher's pin, the command line reads this host as these pages do:</p>
-          <Commands
-            lines={[
-              `export SEALFEED_FROM=${base} SEALFEED_PIN=PIN`,
-              'sealfeed search "vendor:fortinet kev:true"',
-              "sealfeed match inventory.csv",
-            ]}
-          />
+          <pre>{commands.join("\n")}</pre>
           <p>For a whole copy that works offline:</p>
-          <Commands lines={[`sealfeed sync ${base} --pin PIN`]} />
+          <pre>{`sealfeed sync ${base} --pin PIN`}</pre>
         </>
       )}
     </Card>

@@ -115,11 +115,3 @@ export function Facts({ facts }: { facts: Record<string, ComponentChildren> }) {
     </dl>
   );
 }
-
-export function Commands({ lines }: { lines: string[] }) {
-  return (
-    <pre>
-      <code>{lines.join("\n")}</code>
-    </pre>
-  );
-}

@@ -14,7 +14,7 @@ import { BreachView, IncidentView, NewsView } from "./reports.js";
 
 type Show = (host: OpenHost, id: string) => ComponentChildren;
 
-const RECORD_VIEWS: Record<ListName, Show> = {
+export const RECORD_VIEWS: Record<ListName, Show> = {
   cves: showWith(feed.cve, CveView),
   advisories: showWith(feed.advisory, AdvisoryView),
   news: showWith(feed.newsItem, NewsView),
@@ -23,10 +23,6 @@ const RECORD_VIEWS: Record<ListName, Show> = {
   gangs: showWith(feed.gang, GangView, listGangSources),
   products: () => <NoSuchPage />,
 };
-
-export function RecordView({ host, list, id }: { host: OpenHost; list: ListName; id: string }) {
-  return <>{RECORD_VIEWS[list](host, id)}</>;
-}
 
 function showWith<Shown extends { sources: string[] }>(
   read: (id: string) => Promise<Shown>,

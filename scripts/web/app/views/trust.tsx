@@ -1,7 +1,7 @@
 import type { Host } from "../../protocol.js";
 import { Card } from "../../shared/blocks.js";
 import { findBaseUrl, PinCard } from "../parts/pin.js";
-import { Commands, Heading } from "../parts/text.js";
+import { Heading } from "../parts/text.js";
 
 const KEY_CHECK = "The host's signing key is certified by the root key that the pin names.";
 const REFUSAL = "If any check fails, the page shows nothing of that data.";
@@ -59,9 +59,9 @@ export function TrustView({ host }: { host: Host }) {
             With a pin from the publisher, this checks the release and its whole log without relying on these pages. Of
             the records' detail files it checks only a sample:
           </p>
-          <Commands lines={[verify]} />
+          <pre>{verify}</pre>
           <p>To check every one of them, with a request for each:</p>
-          <Commands lines={[`${verify} --all`]} />
+          <pre>{verify} --all</pre>
           {host.place !== "static" && (
             <p class="muted">
               A server also asks for an API key, which the command takes from SEALFEED_API_KEY once SEALFEED_URL is this

@@ -74,7 +74,7 @@ function Fold({
   const [isOpen, setOpen] = useState(startsOpen);
   return (
     <details class={kind} open={isOpen} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
-      <summary>{title}</summary>
+      <summary class={kind === "facet" ? undefined : "button small"}>{title}</summary>
       {isOpen && children}
     </details>
   );
