@@ -1,5 +1,4 @@
 import { hash } from "node:crypto";
-import { once } from "node:events";
 import { createReadStream, linkSync, mkdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import { dirname, join } from "node:path";
@@ -7,7 +6,6 @@ import * as z from "zod";
 import { feedPaths } from "../../build/disk/paths.js";
 import { PART_BYTES } from "../../build/transfer/s3/upload.js";
 import { type Cost, startSealfeed } from "./processes.js";
-import { freePort } from "./servers.js";
 
 export const BUCKET_ADDRESS = "s3://feed";
 const LISTING_PAGE = 10_000;
@@ -25,16 +23,12 @@ export class MockBucket {
   private readonly keys = new Set<string>();
   private readonly server = createServer((request, response) => this.answer(request, response));
 
-  private constructor(
+  constructor(
     private readonly folder: string,
     private readonly port: number,
-  ) {}
-
-  static async start(folder: string): Promise<MockBucket> {
-    const bucket = new MockBucket(folder, await freePort());
+  ) {
     // It must not keep a run that has failed from ending.
-    await once(bucket.server.listen(bucket.port, "127.0.0.1").unref(), "listening");
-    return bucket;
+    this.server.listen(port, "127.0.0.1").unref();
   }
 
   /** Runs a command whose `s3://` addresses are this bucket. */

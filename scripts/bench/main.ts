@@ -28,7 +28,7 @@ import {
 import { formatResults, type Result, timed } from "./results.js";
 import { measureScanner } from "./scanner.js";
 import { importSeeds, type Seeds } from "./seeds.js";
-import { startServe, withServer } from "./servers.js";
+import { freePort, startServe, withServer } from "./servers.js";
 import { measureDetails, measureLists } from "./serving.js";
 import { crowdOut, soak } from "./soak.js";
 import { measureColdLists, measureColdMatches } from "./static-host.js";
@@ -72,7 +72,7 @@ async function measure(seeds: Seeds, size: number, scratch: string, parts: reado
   const { built, result } = await measureFullBuild(corpus, scratch);
   const run: Run = { results: [result], remarks: [corpus.describe()] };
   await fillRecentPart(built);
-  const bucket = await MockBucket.start(join(scratch, "bucket"));
+  const bucket = new MockBucket(join(scratch, "bucket"), await freePort());
   const { firstSync, upload } = await measureHour(built, bucket, parts, run);
   run.remarks.push(describeRelease(built));
   if (parts.includes("cold")) run.results.push(...(await measureColdLists(corpus, scratch)));

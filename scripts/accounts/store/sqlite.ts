@@ -30,7 +30,7 @@ const documentRow = z.object({ value: z.string() });
 export async function openSqlite(path: string): Promise<Store> {
   try {
     makePrivate(path);
-    return new SqliteStore(await connectWithRetries(path), path);
+    return new SqliteStore(await connect(path), path);
   } catch (error) {
     if (error instanceof SealfeedError) throw error;
     const reason = isForLackOfSpace(error, path)
@@ -70,19 +70,7 @@ function makePrivate(path: string): void {
 }
 
 /** When two processes set up a new file at once, SQLite refuses one of them without waiting. */
-async function connectWithRetries(path: string): Promise<Database.Database> {
-  const deadline = performance.now() + BUSY_TIMEOUT_MS;
-  for (;;) {
-    try {
-      return connect(path);
-    } catch (error) {
-      if (!hasCode(error, "SQLITE_BUSY") || performance.now() > deadline) throw error;
-      await sleep(RETRY_MS);
-    }
-  }
-}
-
-function connect(path: string): Database.Database {
+async function connect(path: string, deadline = performance.now() + BUSY_TIMEOUT_MS): Promise<Database.Database> {
   const database = new Database(path, { timeout: BUSY_TIMEOUT_MS });
   try {
     const version = versionRow.parse(database.prepare("PRAGMA user_version").get()).user_version;
@@ -92,7 +80,8 @@ function connect(path: string): Database.Database {
     return database;
   } catch (error) {
     database.close();
-    throw error;
+    if (!hasCode(error, "SQLITE_BUSY") || performance.now() > deadline) throw error;
+    return sleep(RETRY_MS).then(() => connect(path, deadline));
   }
 }
 

@@ -4,7 +4,7 @@ import { Badge, Button, Card } from "../../../web/shared/blocks.js";
 import * as organisations from "../../organisations.js";
 import { readPolicy } from "../../policy.js";
 import type { Flash } from "../../sessions.js";
-import { getMany } from "../../store/store.js";
+import { getMany, type Store } from "../../store/store.js";
 import { ACCOUNTS, type Account, ORGANISATIONS, type Organisation } from "../../store/tables.js";
 import { URLS, withQuery } from "../urls.js";
 import { type MemberVisit, type Page, type Redirect, readField } from "../visit.js";
@@ -163,11 +163,6 @@ export async function submitInvitation(visit: MemberVisit): Promise<Redirect> {
   return { to: URLS.organisations, flash: { newInvitation: { organisationName: name, token } } };
 }
 
-export async function submitWithdrawal(visit: MemberVisit): Promise<Redirect> {
-  await organisations.withdrawInvitations(visit.store, visit.account, readId(visit));
-  return done("The open invitations are withdrawn.");
-}
-
 export async function submitJoining(visit: MemberVisit): Promise<Redirect> {
   const token = readField(visit, "invitation");
   const { name } = await organisations.acceptInvitation(visit.store, visit.account, token, visit.now);
@@ -179,14 +174,12 @@ export async function submitRemoval(visit: MemberVisit): Promise<Redirect> {
   return done("The member is removed. If they know any of the organisation’s keys, revoke those on the API keys page.");
 }
 
-export async function submitLeaving(visit: MemberVisit): Promise<Redirect> {
-  await organisations.leaveOrganisation(visit.store, visit.account, readId(visit));
-  return done("You have left the organisation.");
-}
+export const submitWithdrawal = actOn(organisations.withdrawInvitations, "The open invitations are withdrawn.");
+export const submitLeaving = actOn(organisations.leaveOrganisation, "You have left the organisation.");
+export const submitDeletion = actOn(organisations.deleteOrganisation, "The organisation and its keys are deleted.");
 
-export async function submitDeletion(visit: MemberVisit): Promise<Redirect> {
-  await organisations.deleteOrganisation(visit.store, visit.account, readId(visit));
-  return done("The organisation and its keys are deleted.");
+function actOn(act: (store: Store, account: Account, id: string) => Promise<void>, notice: string) {
+  return (visit: MemberVisit) => act(visit.store, visit.account, readId(visit)).then(() => done(notice));
 }
 
 function readId(visit: MemberVisit): string {
