@@ -67,6 +67,8 @@ export type ErrorCode =
 /** A failure that the user can act on. Its message gives the subject, what was found and what to do. */
 export class SealfeedError extends Error {
   override readonly name = "SealfeedError";
+  /** The option that would mend it, for callers that take options in another way than a command does. */
+  declare option?: string | undefined;
 
   constructor(
     readonly code: ErrorCode,
@@ -88,6 +90,11 @@ export class FileError extends SealfeedError {
   ) {
     super(code, place + separator + problem);
   }
+}
+
+/** Names the option that would mend an error, if one would. */
+export function withOption(error: SealfeedError, option: string | undefined): SealfeedError {
+  return option === undefined ? error : Object.assign(error, { option });
 }
 
 /** The message of anything thrown. Any write may meet a full disk, so that is explained here, once. */

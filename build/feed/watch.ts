@@ -222,8 +222,7 @@ async function readFiles({ inventories, exclude, folder }: WatchSettings): Promi
       files.push(await readInventoryFiles(paths, { ...options, exclude: globs }));
     }
   } catch (error) {
-    if (!hasCode(error, "invalid_input", "usage") || !/--(?:column|encoding|distro)/.test(describeError(error)))
-      throw error;
+    if (!(error instanceof SealfeedError && error.option)) throw error;
     const example = '{ path: FILE, columns: { product: "HEADING" }, encoding: NAME, distro: RELEASE }';
     throw new SealfeedError("invalid_input", `${describeError(error)}\nFor watch, write the inventory as ${example}`);
   }

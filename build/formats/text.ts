@@ -1,5 +1,5 @@
 import { getBOMEncoding, legacyHookDecode, TextDecoder } from "@exodus/bytes/encoding.js";
-import { FileError } from "../errors.js";
+import { FileError, withOption } from "../errors.js";
 
 // `legacyHookDecode` is "decode" of the WHATWG Encoding Standard: a byte order mark decides, else the label, else UTF-8.
 // It writes U+FFFD for bytes that it cannot read.
@@ -16,7 +16,8 @@ export function decodeText(bytes: Uint8Array, name: string, encoding?: string, a
     if (encoding !== undefined) return decodeAs(bytes, name, encoding);
     const [readable = ""] = legacyHookDecode(bytes).split("\ufffd", 1);
     const place = `${name}:${readable.split("\n").length}`;
-    throw new FileError("invalid_input", place, `this is not UTF-8 text; save the file as UTF-8${advice}`);
+    const error = new FileError("invalid_input", place, `this is not UTF-8 text; save the file as UTF-8${advice}`);
+    throw withOption(error, advice === "" ? undefined : "encoding");
   }
 }
 

@@ -1,4 +1,5 @@
 // What the pages may ask of their workers, which fetch and verify everything. Only types: both sides import it.
+import type { SealfeedError } from "../../build/errors.js";
 import type { Assessment } from "../../build/match/finding.js";
 import type { SheetColumns } from "../../build/match/inventory/notes.js";
 import type { InventoryOptions } from "../../build/match/inventory/reader.js";
@@ -92,6 +93,8 @@ export interface Step {
   total?: number | undefined;
 }
 
+/** What a worker threw. */
+export type Failure = Partial<Pick<SealfeedError, "code" | "option">> & { message: string };
+
 /** Any number of steps, and then one of the others. */
-export type Reply<Value> =
-  { step: Step } | { value: Value } | { failure: { code: string | undefined; message: string } };
+export type Reply<Value> = { step: Step } | { value: Value } | { failure: Failure };

@@ -1,4 +1,4 @@
-import { SealfeedError } from "../../errors.js";
+import { SealfeedError, withOption } from "../../errors.js";
 import { findTables, headingKey, listHeadings, type Table, type Tables } from "../../formats/csv.js";
 import { nearest, quote } from "../../records/text.js";
 import { notAnInventory, refuse, type TextFile } from "./reader.js";
@@ -69,7 +69,8 @@ const isAmong = (heading: string, headings: string[]): boolean =>
 function listColumns(chosen: Record<string, string>): Record<string, string[]> {
   const unknown = Object.keys(chosen).find((key) => !ROLES.some((role) => role === key));
   if (unknown !== undefined) {
-    throw new SealfeedError("usage", `--column cannot name ${quote(unknown)}; choose from ${ROLES.join(", ")}`);
+    const message = `--column cannot name ${quote(unknown)}; choose from ${ROLES.join(", ")}`;
+    throw withOption(new SealfeedError("usage", message), "columns");
   }
   const open = ROLES.filter((role) => !(role in chosen));
   const single = [...open.flatMap((role) => FALLBACK_HEADINGS[role] ?? []), ...SYSTEM, ...SYSTEM_VERSION];
@@ -83,7 +84,7 @@ function listColumns(chosen: Record<string, string>): Record<string, string[]> {
 function askForColumn(place: string, found: string, headings: string[], role: string, guess?: string): never {
   const listed = headings.slice(0, MAX_LISTED_HEADINGS).map(quote).join(", ");
   const example = `--column ${role}=${quote(guess ?? "HEADING")}`;
-  refuse(place, `${found}; the headings are ${listed}; name the right one with ${example}`);
+  refuse(place, `${found}; the headings are ${listed}; name the right one with ${example}`, "columns");
 }
 
 function findColumns({ columns }: Table<string>, role: Role): string[] {

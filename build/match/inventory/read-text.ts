@@ -40,7 +40,7 @@ const COLOUR_CODE = /\x1b\[[\d;]*m/g;
 export function decode(bytes: Uint8Array, name: string, options: InventoryOptions): TextFile {
   const advice = ", or name its encoding, such as --encoding windows-1252 or --encoding windows-1254";
   const text = decodeText(bytes, name, options.encoding, advice).replace(/\r\n?/g, "\n").replace(COLOUR_CODE, "");
-  if (/\0.?\0/s.test(text)) notAnInventory(name, "this is not text, unless it needs --encoding utf-16le");
+  if (/\0.?\0/s.test(text)) notAnInventory(name, "this is not text, unless it needs --encoding utf-16le", "encoding");
   return { name, text, options };
 }
 

@@ -1,5 +1,5 @@
 import type * as z from "zod";
-import { describeError, FileError } from "../../errors.js";
+import { describeError, FileError, withOption } from "../../errors.js";
 import { describeProblem } from "../../formats/shapes.js";
 import { makePurl } from "../../records/packages.js";
 import type { InventoryItem } from "./item.js";
@@ -30,15 +30,14 @@ export interface TextFile {
   options: InventoryOptions;
 }
 
-export function refuse(place: string, problem: string): never {
-  throw new FileError("invalid_input", place, problem);
+/** `option` is the one that would mend it. */
+export function refuse(place: string, problem: string, option?: keyof InventoryOptions): never {
+  throw withOption(new FileError("invalid_input", place, problem), option);
 }
 
-export function notAnInventory(place: string, found: string): never {
-  refuse(
-    place,
-    `${found}; expected a lock file, a package list, an SBOM, or a sheet with a header such as vendor,product,version`,
-  );
+export function notAnInventory(place: string, found: string, option?: keyof InventoryOptions): never {
+  const expected = "a lock file, a package list, an SBOM, or a sheet with a header such as vendor,product,version";
+  refuse(place, `${found}; expected ${expected}`, option);
 }
 
 /** The first row whose `files` matches a file's name. One with a slash may match its folder's name too: `a/b.txt`. */

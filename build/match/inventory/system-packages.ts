@@ -28,7 +28,7 @@ function readOsRelease({ name, options }: TextFile): string | undefined {
   const text = decodeText(found.bytes, found.name);
   const read = (key: string) => new RegExp(`^\\s*${key}=["']?([^"'\\s]+)`, "m").exec(text)?.[1];
   const [id, version] = [read("ID"), read("VERSION_ID") ?? read("VERSION_CODENAME")];
-  return id && version ? `${id}-${version}` : refuse(found.name, "it lacks ID or VERSION_ID; give --distro");
+  return id && version ? `${id}-${version}` : refuse(found.name, "it lacks ID or VERSION_ID; give --distro", "distro");
 }
 
 /** Most distributions have a package that is named and numbered after the release: `rocky-release-9.1`. */
@@ -47,14 +47,15 @@ function chooseDistro(file: TextFile, type: string, packages: Listed[]): Distro 
   const example = { deb: "debian-12", rpm: "rocky-9" }[type] ?? "alpine-3.20";
   const advice = `give it, such as --distro ${example}, or copy the system's /etc/os-release beside the file`;
   const given = file.options.distro ?? readOsRelease(file) ?? findReleasePackage(packages);
-  if (given === undefined) refuse(file.name, `a package list does not say which release it is from; ${advice}`);
+  if (given === undefined)
+    refuse(file.name, `a package list does not say which release it is from; ${advice}`, "distro");
   const distro = parseDistro(given);
   const distribution = findDistribution(distro.name);
   if (distribution && distribution.type !== type) {
-    refuse(file.name, `this lists ${type} packages, which ${quote(given)} does not have; ${advice}`);
+    refuse(file.name, `this lists ${type} packages, which ${quote(given)} does not have; ${advice}`, "distro");
   }
   if (distribution?.numbers && distro.release === undefined)
-    refuse(file.name, `${quote(given)} names no release; ${advice}`);
+    refuse(file.name, `${quote(given)} names no release; ${advice}`, "distro");
   return distro;
 }
 

@@ -11,9 +11,8 @@ export function answerWith(methods: object): void {
     try {
       send({ value: await Reflect.get(methods, data.method)(...data.args, report) });
     } catch (error) {
-      send({
-        failure: { code: error instanceof SealfeedError ? error.code : undefined, message: describeError(error) },
-      });
+      const { code, option } = error instanceof SealfeedError ? error : {};
+      send({ failure: { code, option, message: describeError(error) } });
     }
   });
 }

@@ -303,6 +303,15 @@ it("prints a flood in brief, and leaves no id out", async () => {
   expect([new Set(stdout.match(/CVE-\S+/g)).size, stdout.match(/A flaw/g).length]).toEqual([130, 100]);
 });
 
+it.each([
+  ["cmdb.csv", "Maker,Thing,version\nAcme,Gate,2.4", true],
+  ["installed", "P:musl\nV:1.2.4-r2\nA:x86_64\n", true],
+  ["--column.csv", "", false],
+])("tells how to give options only if one would mend %s", async (name, text, isMended) => {
+  const { first } = await startWatching({ cve: [] }, { inventories: name }, { [`mine/${name}`]: text });
+  expect([first.stderr.includes(name), first.stderr.includes("For watch, write")]).toEqual([true, isMended]);
+});
+
 it("reads an inventory with the options of match", async () => {
   const files = { "mine/cmdb.csv": Buffer.from("Maker,Thing,version\nAcme,Gate,2.4\nAcme,Ge\xe7it,1", "latin1") };
   const records = { cve: [flaw(1, "<2.5")] };

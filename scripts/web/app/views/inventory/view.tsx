@@ -14,8 +14,7 @@ const MATCHED_SOURCES = ["cve", "nvd", "kev", "epss", "osv", "csaf"];
 export function InventoryView({ host }: { host: OpenHost }) {
   const check = useCheck();
   const isRefused = hasCode(check?.error, "invalid_input", "too_large", "usage");
-  // The readers' advice names the command's options.
-  const needsOptions = isRefused && /--(?:column|encoding|distro)/.test(describeError(check?.error));
+  const needsOptions = check?.error instanceof Error && "option" in check.error && check.error.option !== undefined;
   return (
     <>
       <Heading title="Check my inventory" />
