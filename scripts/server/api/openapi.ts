@@ -76,7 +76,8 @@ function describeOperation(path: string, route: Route): object {
   const needs = { open: "Needs no key.", any: "Needs any key." };
   const headers = { ...DATA_HEADERS, ...(isOpen ? {} : QUOTA_HEADERS) };
   return {
-    operationId: kind,
+    // The routes that count share one kind of packet.
+    operationId: kind === "stats" ? path.replace("/", "_") : kind,
     summary,
     description: access === "open" || access === "any" ? needs[access] : `Needs the permission ${access}.`,
     security: isOpen ? [] : [{ apiKey: [] }, { bearer: [] }],

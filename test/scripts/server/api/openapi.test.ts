@@ -30,6 +30,12 @@ describe("the OpenAPI document", () => {
     expect(validator.version).toBe("3.1");
   });
 
+  it("gives each operation an id of its own", () => {
+    const ids = Object.values(document.paths).map(({ get }) => get.operationId);
+    expect(ids).toEqual([...new Set(ids)]);
+    expect(ids).toEqual(expect.arrayContaining(["cve_list", "cve_detail", "stats_cves", "stats_breaches"]));
+  });
+
   it("has every route, with its need of a key and its parameters", () => {
     expect(SERVED_ROUTES.map(([path]) => templateOf(path)).sort()).toEqual(Object.keys(document.paths).sort());
     const open = Object.entries(document.paths).filter(([, route]) => route.get.security.length === 0);
