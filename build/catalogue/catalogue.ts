@@ -16,11 +16,13 @@ import { askedKey, NameSearch } from "./name-search.js";
 import { NameTables } from "./name-tables.js";
 import { ProductCounts } from "./product-counts.js";
 import { evaluate } from "./query/evaluate.js";
-import { withOrganisations } from "./query/organisations.js";
 import { gangCorrector } from "./query/slips.js";
 import { type Query, type Term, termsIn } from "./query/tree.js";
 import { RelatedNames } from "./related-names.js";
 import { Budget } from "./text-search.js";
+
+/** `withOrganisations`. It takes the public suffix list, which a browser should fetch only when it must. */
+type WithOrganisations = (query: Query) => Work<Query>;
 
 /** The query engine: an index's records by filter, by name and by word. */
 export class Catalogue {
@@ -42,6 +44,7 @@ export class Catalogue {
   constructor(
     readonly index: IndexReader,
     aliases: Aliases,
+    private readonly withOrganisations: WithOrganisations,
   ) {
     const sets = new Memo<Bitset>(32 * MIB, ({ byteLength }) => byteLength);
     const open = (type: CollectionType): Collection => new Collection(index, type, sets);
@@ -69,7 +72,9 @@ export class Catalogue {
   *select(type: CollectionType, query: Query): Work<Bitset> {
     const collection = this.collections[type];
     const asksStatus = termsIn(query).some((term) => term.kind === "facet" && term.facet === "status");
-    const asked = type === "incident" || type === "breach" ? withOrganisations(query) : query;
+    const mayNameVictim =
+      (type === "incident" || type === "breach") && termsIn(query).some(({ kind }) => kind === "text");
+    const asked = mayNameVictim ? yield* this.withOrganisations(query) : query;
     const budget = new Budget();
     const [set, listed] = yield* together([
       evaluate(asked, collection.size, (term) => this.find(collection, term, budget)),

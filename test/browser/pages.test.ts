@@ -63,12 +63,17 @@ describe.each([
       );
     });
 
-    it("loads at most 180 kB of script, gzipped", async () => {
+    it("loads at most 150 kB of script, gzipped", async () => {
       await visit(page, "");
       const paths = new Set(requests.flatMap((request) => /assets\/.*\.js$/.exec(request.url()) ?? []));
       expect([...paths]).toEqual(expect.arrayContaining(["assets/app.js", "assets/reading.js"]));
       const files = readWebFiles();
-      expect([...paths].reduce((sum, path) => sum + gzipSync(files.get(path)).length, 0)).toBeLessThanOrEqual(180_000);
+      expect([...paths].reduce((sum, path) => sum + gzipSync(files.get(path)).length, 0)).toBeLessThanOrEqual(150_000);
+    });
+
+    it("leaves out of that script no way of naming a victim", async () => {
+      await visit(page, "incidents?q=The+Harbour+Mills+Company");
+      expect(await names()).toEqual(["Harbour Mills"]);
     });
 
     it("charts the whole feed, and a bar leads to just its records", async () => {

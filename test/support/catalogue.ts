@@ -1,4 +1,4 @@
-import { Catalogue } from "../../build/catalogue/catalogue.js";
+import { localCatalogue } from "../../build/catalogue/local.js";
 import { finish } from "../../build/index/work.js";
 import { canonicalText } from "../../build/packet/canonical.js";
 import { silent } from "../../build/progress.js";
@@ -17,7 +17,7 @@ export function makeCatalogue(records, options = {}) {
 }
 
 export async function openCatalogue(log, { aliases = ALIASES } = {}) {
-  return new Catalogue((await makeIndexInMemory(log, undefined, silent)).index, aliases);
+  return localCatalogue((await makeIndexInMemory(log, undefined, silent)).index, aliases);
 }
 
 export const readText = (reply) => Buffer.concat(reply.data).toString();

@@ -1,4 +1,4 @@
-import { Catalogue } from "../../catalogue/catalogue.js";
+import { localCatalogue } from "../../catalogue/local.js";
 import type { FeedPaths } from "../../disk/paths.js";
 import { SealfeedError } from "../../errors.js";
 import type { IndexReader } from "../../index/reader.js";
@@ -28,7 +28,7 @@ export async function openStoredRelease(
   index: IndexReader,
   { aliases, withLog, recheck }: StoredOptions,
 ): Promise<OpenRelease> {
-  const catalogue = new Catalogue(index, addAliases(stored.release.aliases, aliases));
+  const catalogue = localCatalogue(index, addAliases(stored.release.aliases, aliases));
   let log: Log | Promise<Log> | undefined = withLog ? await openStoredLog(paths, stored, recheck) : undefined;
 
   function readLog(): Work<Log> {

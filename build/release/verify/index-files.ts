@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
-import { Catalogue } from "../../catalogue/catalogue.js";
+import type { Catalogue } from "../../catalogue/catalogue.js";
+import { localCatalogue } from "../../catalogue/local.js";
 import { INDEX_PACKET_PATH, indexPath, RELEASE_PATH } from "../../disk/paths.js";
 import { SealfeedError } from "../../errors.js";
 import { readIndexPacket } from "../../index/choose-root.js";
@@ -21,7 +22,7 @@ import { sample } from "./views.js";
 export async function checkIndex(inspection: Inspection, log: Log): Promise<{ catalogue: Catalogue; paths: string[] }> {
   const { host, release, findings, progress } = inspection;
   const { index, files } = await makeIndexInMemory(log, host.folder, progress);
-  const catalogue = new Catalogue(index, release.aliases);
+  const catalogue = localCatalogue(index, release.aliases);
   const named = await findings.attempt(INDEX_PACKET_PATH, () => readOwnPacket(inspection));
   for (const [path, claim] of [
     [RELEASE_PATH, release.index],

@@ -1,6 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { Catalogue } from "../../catalogue/catalogue.js";
+import { localCatalogue } from "../../catalogue/local.js";
 import { flushFiles, flushFolder, readIfPresent, removeFile, replaceFile, updateFile } from "../../disk/files.js";
 import {
   API_PATH,
@@ -177,7 +177,7 @@ async function writeViews(job: Commit, { next, log, index }: Prepared, reached: 
   }
 
   const written: string[] = [];
-  for (const [path, content] of deriveFiles(new Catalogue(index, next.release.aliases), next.release)) {
+  for (const [path, content] of deriveFiles(localCatalogue(index, next.release.aliases), next.release)) {
     updateFile(join(folder, path), content instanceof Uint8Array ? content : key.signer.signPacket(content));
     progress.step("Writing pages", written.push(path));
   }
