@@ -1,5 +1,5 @@
 // Makes the web pages in dist/web/, from where `build` and `sync` copy them. `npm run compile` runs this after tsc.
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build, buildSync } from "esbuild";
 import glob from "fast-glob";
@@ -34,10 +34,9 @@ function readLicence(folder: string): string {
   return `${license}. Its text and copyright notice are in ${repository.url ?? repository}`;
 }
 
-function bundleStyle(name: string): string {
+function bundleStyle(name: string, path: string): void {
   const entryPoints = [join(PACKAGE_ROOT, "scripts/web/styles", name)];
-  const { outputFiles } = buildSync({ entryPoints, bundle: true, minify: true, write: false });
-  return outputFiles.map(({ text }) => text).join("");
+  buildSync({ entryPoints, outfile: join(WEB_BUNDLE, path), bundle: true, minify: true });
 }
 
 /** Each script is bundled by itself, so that it carries only what it uses of a library that they share. */
@@ -60,14 +59,13 @@ async function bundleScript(name: string, entry: string): Promise<string[]> {
 }
 
 rmSync(WEB_BUNDLE, { recursive: true, force: true });
-mkdirSync(join(WEB_BUNDLE, WEB_FOLDER), { recursive: true });
 const inputs = await Promise.all([
   bundleScript("app", "app/main.tsx"),
   bundleScript("reading", "worker/reading.ts"),
   bundleScript("matching", "worker/matching.ts"),
 ]);
-writeFileSync(join(WEB_BUNDLE, ASSETS.style), bundleStyle("pages.css"));
+bundleStyle("pages.css", ASSETS.style);
 // Not copied into public/: the account center serves it itself.
-writeFileSync(join(WEB_BUNDLE, "account.css"), bundleStyle("account.css"));
+bundleStyle("account.css", "account.css");
 writeFileSync(join(WEB_BUNDLE, ASSETS.licences), gatherLicences(inputs.flat()));
 writeFileSync(join(WEB_BUNDLE, WEB_INDEX_PATH), renderIndex(ASSETS));

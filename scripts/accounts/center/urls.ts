@@ -21,12 +21,6 @@ export const URLS = {
   script: "/account/script.js",
 } as const;
 
-/** Leaves out the empty fields. */
-export function withQuery(url: string, fields: Record<string, string>): string {
-  const query = String(new URLSearchParams(Object.entries(fields).filter(([, value]) => value !== "")));
-  return query === "" ? url : `${url}?${query}`;
-}
-
 const ANY_ORIGIN = "http://own.invalid";
 /** The path is sent back in a form, whose size is limited. */
 const MAX_PATH_LENGTH = 2000;

@@ -18,6 +18,7 @@ export function parseQuery(text: string): Query {
   return Object.fromEntries(pairs.filter(([name, value]) => name !== "_" && value !== ""));
 }
 
+/** Leaves out the empty values. */
 export function withQuery(path: string, query: Query): string {
   const text = new URLSearchParams(Object.entries(query).filter(([, value]) => value !== "")).toString();
   return text === "" ? path : `${path}?${text}`;

@@ -1,12 +1,13 @@
 import { formatCount, formatCounted } from "../../../../build/progress.js";
 import { formatDuration } from "../../../../build/records/time.js";
+import { withQuery } from "../../../web/app/route.js";
 import { Badge, Button, Card } from "../../../web/shared/blocks.js";
 import * as organisations from "../../organisations.js";
 import { readPolicy } from "../../policy.js";
 import type { Flash } from "../../sessions.js";
 import { getMany, type Store } from "../../store/store.js";
 import { ACCOUNTS, type Account, ORGANISATIONS, type Organisation } from "../../store/tables.js";
-import { URLS, withQuery } from "../urls.js";
+import { URLS } from "../urls.js";
 import { type MemberVisit, type Page, type Redirect, readField } from "../visit.js";
 import { Confirmed, Copyable, NameField, PostForm } from "./controls.js";
 

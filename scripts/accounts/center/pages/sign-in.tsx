@@ -1,5 +1,6 @@
 import { hasCode, SealfeedError } from "../../../../build/errors.js";
 import { formatCount } from "../../../../build/progress.js";
+import { withQuery } from "../../../web/app/route.js";
 import { Button, Card, Hint, Notice } from "../../../web/shared/blocks.js";
 import { accountNamed, addAccount, checkAccountName } from "../../accounts.js";
 import { invitingOrganisation } from "../../organisations.js";
@@ -9,7 +10,7 @@ import { endSession, newToken, startSession } from "../../sessions.js";
 import type { Account } from "../../store/tables.js";
 import { countAttempt, countGuess, signUpAttempts } from "../attempts.js";
 import { explainRefusal } from "../refusals.js";
-import { toOwnPath, URLS, withQuery } from "../urls.js";
+import { toOwnPath, URLS } from "../urls.js";
 import { type Page, type Redirect, readField, type Visit } from "../visit.js";
 import { NameField, PasswordField, PostForm } from "./controls.js";
 

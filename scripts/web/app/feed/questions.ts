@@ -15,13 +15,8 @@ const IDS_IN_A_QUERY = 30;
 const MAX_YEARS_BY_MONTH = 8;
 
 /** Undefined in place of "not found". */
-export async function ifFound<Value>(answer: Promise<Value>): Promise<Value | undefined> {
-  try {
-    return await answer;
-  } catch (error) {
-    if (hasCode(error, "not_found")) return undefined;
-    throw error;
-  }
+export function ifFound<Value>(answer: Promise<Value>): Promise<Value | undefined> {
+  return answer.catch((error) => (hasCode(error, "not_found") ? undefined : Promise.reject(error)));
 }
 
 /** By slug, which is all that other records say of a gang. */

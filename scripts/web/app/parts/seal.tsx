@@ -20,6 +20,13 @@ export function Seal({ host: { builtAt, release } }: { host: OpenHost }) {
     updated_at !== null && isOld(updated_at) ? [`${nameSource(name)} (${ago(updated_at)})`] : [],
   );
   const incomplete = release.sources.flatMap(({ name, missing }) => (missing ? [nameSource(name)] : []));
+  const warnings = [
+    release.sample && ["This feed is a sample.", "It has a few example records, and says nothing of what is safe."],
+    hasExpired && [`This release expired ${ago(release.expires_at)}.`, "It may lack newer threats."],
+    isAhead && ["This release is dated in the future.", "Check your clock and the publisher's."],
+    incomplete.length > 0 && ["Some sources are incomplete.", `Only partly imported: ${incomplete.join(", ")}.`],
+    old.length > 0 && ["Some sources are out of date.", `Last updated: ${old.join(", ")}.`],
+  ].filter((warning) => Array.isArray(warning));
   return (
     <>
       <p class="seal">
@@ -28,28 +35,11 @@ export function Seal({ host: { builtAt, release } }: { host: OpenHost }) {
         {` · Release ${formatCount(release.number)}, built ${isAhead ? minute(builtAt) : ago(builtAt)} · `}
         <a href="#/trust">What this proves</a>
       </p>
-      {release.sample && (
-        <Warning
-          title="This feed is a sample."
-          text="It has a few example records, and says nothing of what is safe."
-        />
-      )}
-      {hasExpired && (
-        <Warning title={`This release expired ${ago(release.expires_at)}.`} text="It may lack newer threats." />
-      )}
-      {isAhead && <Warning title="This release is dated in the future." text="Check your clock and the publisher's." />}
-      {incomplete.length > 0 && (
-        <Warning title="Some sources are incomplete." text={`Only partly imported: ${incomplete.join(", ")}.`} />
-      )}
-      {old.length > 0 && <Warning title="Some sources are out of date." text={`Last updated: ${old.join(", ")}.`} />}
+      {warnings.map(([title, text]) => (
+        <Notice tone="warning">
+          <strong>{title}</strong> {text}
+        </Notice>
+      ))}
     </>
-  );
-}
-
-function Warning({ title, text }: { title: string; text: string }) {
-  return (
-    <Notice tone="warning">
-      <strong>{title}</strong> {text}
-    </Notice>
   );
 }
