@@ -1,5 +1,6 @@
 import { listExclusiveEnds } from "../../records/fixes.js";
 import { formatVersionRange } from "../../records/ranges.js";
+import { remembering } from "../../records/remember.js";
 import type { Order } from "../../records/versions/order.js";
 import type { ComparedEntry, ComparedRange } from "../../records/versions/own-order.js";
 
@@ -42,12 +43,15 @@ export function normaliseVersion({ versionRewrites = [] }: Convention, version: 
   return versionRewrites.reduce((text, [pattern, replacement]) => text.replace(pattern, replacement), version);
 }
 
+const leadingReaders: ((version: string) => string | undefined)[] = [];
+
 /** A `branch` made of a version's first numbers: with 2, that of 7.2.4 and of 7.2R1 is 7.2. */
 export function leadingNumbers(count: number): (version: string) => string | undefined {
-  return (version) => {
+  leadingReaders[count] ??= remembering((version) => {
     const numbers = /^v?(\d+(?:\.\d+)*)/i.exec(version)?.[1]?.split(".").map(Number);
     return numbers && Array.from({ length: count }, (_, index) => numbers[index] ?? 0).join(".");
-  };
+  });
+  return leadingReaders[count];
 }
 
 export function before(fix: string, from: string | null = null): ComparedRange {

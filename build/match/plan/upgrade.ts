@@ -35,6 +35,12 @@ interface Search {
   isAllowed(version: string): boolean;
 }
 
+/** How a range can be left. Thousands of flaws may end at one version, so it is worked out once for each end. */
+interface Ways {
+  fixes: string[];
+  canGoPast: boolean;
+}
+
 const MAX_TRIED_FIXES = 25;
 const MAX_REMEMBERED_VERSIONS = 50;
 
@@ -84,8 +90,10 @@ export class UpgradeFinder {
   /** A vendor's branch is left only if that closes more. A guessed one is only offered beside the upgrade. */
   private chooseBranch(target: Target, start: Step, search: Search): { step: Step; sameBranch?: Step } {
     const { version, upstream } = target.installed;
-    const searchUpwards = (isWanted: Search["isAllowed"]): Step =>
-      this.searchUpwards(start, { ...search, isAllowed: (other) => isWanted(other) && search.isAllowed(other) });
+    const searchUpwards = (isWanted: Search["isAllowed"]): Step => {
+      const isAllowed = (other: string): boolean => isWanted(other) && search.isAllowed(other);
+      return this.searchUpwards(start, { ...search, fixes: search.fixes.filter(isWanted), isAllowed });
+    };
     const branch = this.flaws.findBranch(version);
     if (branch === undefined) {
       const step = this.searchUpwards(start, search);
@@ -111,13 +119,20 @@ export class UpgradeFinder {
   /** Moves to the highest allowed version that ends an open flaw's range, and again from there, until none is left. */
   private searchUpwards(start: Step, search: Search): Step {
     const tried = new Set<string>();
+    const ways = new Map<string, Ways>();
+    const findWays = (end: RangeEnd): Ways => {
+      const key = `${end.kind} ${end.scheme} ${end.isUnfixed} ${end.version}`;
+      const found = ways.get(key) ?? this.findWays(end, search);
+      ways.set(key, found);
+      return found;
+    };
     const advance = ({ to, after, left }: Step): Step | undefined => {
       const from = to ?? after;
       const ends = left.flatMap(({ id, isAffected, end }) => (end ? { ...end, id, isAffected } : []));
       const ahead = ends.filter((end) => from === null || this.flaws.order(end.version, from, end) >= 0);
       for (const end of ahead.sort((a, b) => this.compareEnds(b, a))) {
         const key = `${end.kind} ${end.version} ${end.id}`;
-        const next = tried.has(key) ? undefined : this.stepPast(end, search);
+        const next = tried.has(key) ? undefined : this.stepPast(end, findWays(end), search);
         tried.add(key);
         if (next) return next;
       }
@@ -128,23 +143,31 @@ export class UpgradeFinder {
     return reached;
   }
 
-  private stepPast(end: RangeEnd & Pick<OpenFlaw, "id" | "isAffected">, search: Search): Step | undefined {
-    const { listOpen, isAllowed } = search;
+  private stepPast(
+    end: RangeEnd & Pick<OpenFlaw, "id" | "isAffected">,
+    ways: Ways,
+    { listOpen }: Search,
+  ): Step | undefined {
     // A version that is in a later range of the same flaw is still a step on the way. So is the flaw's own fix, even
     // if another part of its record leaves a doubt there.
     const helps = (version: string): boolean => {
       const open = listOpen(version).find(({ id }) => id === end.id);
       return !open || open.end !== undefined || (end.kind === "fix" && end.isAffected && !open.isAffected);
     };
-    const installed = normaliseVersion(this.assessor.convention, search.installed.version ?? "");
-    const hasAlready = (version: string): boolean => this.flaws.order(installed, version, end) >= 0;
-    const to = this.listWaysOut(end, search.fixes)
-      .filter((version) => isAllowed(version) && !hasAlready(version))
-      .slice(0, MAX_TRIED_FIXES)
-      .find(helps);
+    const to = ways.fixes.find(helps);
     if (to !== undefined) return { to, after: null, isPreRelease: isPreRelease(to, end), left: listOpen(to) };
-    const canGoPast = end.kind === "last" && isAllowed(end.version) && this.hasLaterVersion(end, search);
-    return canGoPast ? this.goPast(end, listOpen(end.version)) : undefined;
+    return ways.canGoPast ? this.goPast(end, listOpen(end.version)) : undefined;
+  }
+
+  private findWays(end: RangeEnd, search: Search): Ways {
+    const { isAllowed } = search;
+    const installed = normaliseVersion(this.assessor.convention, search.installed.version ?? "");
+    const isAhead = (version: string): boolean =>
+      isAllowed(version) && !(this.flaws.order(installed, version, end) >= 0);
+    return {
+      fixes: this.listWaysOut(end, search.fixes).filter(isAhead).slice(0, MAX_TRIED_FIXES),
+      canGoPast: end.kind === "last" && isAllowed(end.version) && this.hasLaterVersion(end, search),
+    };
   }
 
   /** The named fixes that may end a range, the best first: a release comes before any pre-release. */

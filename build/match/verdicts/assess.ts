@@ -5,10 +5,10 @@ import { type Assessment, compareUrgency } from "../finding.js";
 import { type Candidate, type Flaw, isGuessed } from "../flaw.js";
 import { rateByDistribution } from "../flaw-rating.js";
 import type { Target } from "../software/targets.js";
+import { type Alike, findAlike, judgeAlikeOnce } from "./alike.js";
 import { checkCommitEnds } from "./commit-ends.js";
 import { findFix } from "./fix.js";
 import { isMuchNewer, type ReleaseEstimate, VersionHistory } from "./history.js";
-import { judge } from "./judge.js";
 import { findNumberingMismatch, isOnlyBranch } from "./numbering.js";
 import type { Context, Verdict } from "./verdict.js";
 
@@ -61,6 +61,7 @@ export class Assessor {
   /** The candidates that show something of the software: those that rest on no guess. */
   readonly named: readonly Candidate[];
   private readonly history: VersionHistory;
+  private readonly alike: Alike;
   /** The plan asks about a target right after its findings are listed. */
   private last: Judgement | undefined;
 
@@ -70,6 +71,7 @@ export class Assessor {
   ) {
     this.named = candidates.filter((candidate) => !isGuessed(candidate));
     this.convention = chooseConvention(this.named);
+    this.alike = findAlike(candidates);
     this.history = new VersionHistory(this.named, this.convention);
   }
 
@@ -85,8 +87,9 @@ export class Assessor {
   judgeAll(target: Target): Judgement {
     if (this.last?.target === target) return this.last;
     const context = this.prepare(target);
+    const judge = judgeAlikeOnce(context, this.alike);
     const verdicts = this.candidates.flatMap((candidate) => {
-      const verdict = judge(context, candidate) ?? checkCommitEnds(context.installed.version, candidate, this.named);
+      const verdict = judge(candidate) ?? checkCommitEnds(context.installed.version, candidate, this.named);
       return verdict === null ? [] : rateByDistribution(candidate, verdict);
     });
     this.last = { target, context, verdicts };

@@ -1,3 +1,4 @@
+import { remembering } from "../../records/remember.js";
 import { quote } from "../../records/text.js";
 import { compareVersions } from "../../records/versions/compare.js";
 import { parseGeneral } from "../../records/versions/general.js";
@@ -21,9 +22,8 @@ const MIN_SHORT_SHARE = 0.25;
 /** Versions of different lengths that lie further apart than this are taken for two products'. */
 const MAX_MAJORS_APART = 3;
 
-export function readNumbers(version: string): number[] {
-  return parseGeneral(version)?.[0]?.numbers.map(Number) ?? [];
-}
+/** The list is shared. */
+export const readNumbers = remembering((version) => parseGeneral(version)?.[0]?.numbers.map(Number) ?? []);
 
 /**
  * Whether two versions may be of one product's numbering, by their shapes alone. 16.0.14334.20570 is not numbered like

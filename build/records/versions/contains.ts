@@ -1,7 +1,7 @@
 import { remembering } from "../remember.js";
 import { compareVersions } from "./compare.js";
-import { parseGeneral } from "./general.js";
-import { compareDigits, type Order } from "./order.js";
+import { parseGeneral, plainValue } from "./general.js";
+import { compareDigits, compareValues, type Order } from "./order.js";
 import type { ComparedRange, ComparedScheme } from "./own-order.js";
 import { dropRemarks } from "./printed.js";
 
@@ -56,6 +56,9 @@ export function compareWithBound(version: string, stated: string, scheme: Compar
     const dropsBuild = scheme === "pep440" && withoutNamedBuild(stated) === stated;
     return compareVersions(dropsBuild ? withoutNamedBuild(version) : version, stated, scheme);
   }
+  // Most are plain, and with no fourth number neither can name a build.
+  const [own, other] = [plainValue(version), plainValue(stated)];
+  if (own !== null && other !== null && own % 1000 === 0) return compareValues(own, other);
   const bound = dropRemarks(stated);
   const byBuild = compareBuilds(version, bound);
   if (byBuild !== undefined) return byBuild;

@@ -152,7 +152,8 @@ function isZero(parts: readonly VersionPart[]): boolean {
 /** Up to four small numbers with no leading zero, as most versions are. None of the doubts above can apply to them. */
 const PLAIN = /^(?:0|[1-9]\d{0,2})(?:\.(?:0|[1-9]\d{0,2})){0,3}$/;
 
-const plainValue = remembering((version) =>
+/** A number that sorts as a plain version does. Null for any other version. */
+export const plainValue = remembering((version) =>
   PLAIN.test(version)
     ? version.split(".").reduce((sum, part, index) => sum + Number(part) * 1000 ** (3 - index), 0)
     : null,
