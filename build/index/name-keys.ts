@@ -155,11 +155,14 @@ export type NearField = "vendor" | "product";
 
 export function nearKey(field: NearField, way: "start" | "end" | "word", key: string): string {
   const read = way === "end" ? backwards(key) : key;
-  return `${field} ${way}:${read.slice(0, MAX_NEAR_KEY_CHARACTERS)}`;
+  return `${field} ${way}:${withoutSurrogates(read).slice(0, MAX_NEAR_KEY_CHARACTERS)}`;
 }
 
+/** For a key that is cut or reversed, which could split a character. Canonical JSON refuses half of one. */
+const withoutSurrogates = (key: string): string => key.replace(/[\ud800-\udfff]/g, "?");
+
 /** Filed like this, keys are found by how they end. */
-export const backwards = (key: string): string => key.split("").reverse().join("");
+export const backwards = (key: string): string => withoutSurrogates(key).split("").reverse().join("");
 
 /** `ios xe software`, `xe software` and `software`, as keys. */
 export function listWordTails(name: string): string[] {

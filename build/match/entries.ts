@@ -2,6 +2,7 @@ import { MATCH_TABLE } from "../index/match-pages.js";
 import type { DescribeForMatch, MatchRows } from "../index/write/statements.js";
 import { readEndOfLife } from "../records/fixes.js";
 import type { Advisory, Affected, Cve } from "../records/schemas.js";
+import { applyConvention } from "./conventions/convention.js";
 import { findConvention } from "./conventions/table.js";
 import { type Change, formatStatement, formatSummary, NO_STATEMENT, type RecordSummary } from "./entry-lines.js";
 import { describeFlaw } from "./finding.js";
@@ -34,12 +35,19 @@ function listStatements(affected: readonly Affected[], cve: Cve | undefined): Ma
 }
 
 function describeEntry(entry: Affected, cve: Cve | undefined): string {
-  const { purl, vendor, product, from_advisory } = entry;
   // A copy from an advisory only counts for its name: the advisory speaks for itself.
-  if (from_advisory || (product ?? purl) === null) return NO_STATEMENT;
-  const needsDescription = purl === null && findConvention(vendor, product).correctRanges;
-  const description = (needsDescription && cve?.description) || "";
-  return formatStatement({ entry: { ...entry, fixed_in: listFixes(entry, cve) }, description });
+  if (entry.from_advisory || (entry.product ?? entry.purl) === null) return NO_STATEMENT;
+  const stated = { ...entry, fixed_in: listFixes(entry, cve) };
+  const description = cve?.description ?? "";
+  return formatStatement({ entry: stated, description: changesMeaning(description, stated) ? description : "" });
+}
+
+/** Descriptions are large, and would make every statement distinct, so one is kept only where a convention acts on it. */
+function changesMeaning(description: string, entry: Affected): boolean {
+  const convention = findConvention(entry.vendor, entry.product);
+  if (entry.purl !== null || !convention.correctRanges) return false;
+  const [read, unread] = [description, ""].map((text) => JSON.stringify(applyConvention(entry, convention, text)));
+  return read !== unread;
 }
 
 /** For what is end-of-life, no fix is to be expected either. */

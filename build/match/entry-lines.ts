@@ -33,7 +33,7 @@ export interface RecordSummary extends Change, OptionalFacts {
 /** What an entry says of a product's versions. It has all its fixes, and CPEs only if those name a platform. */
 export interface Statement {
   entry: Affected;
-  /** Empty unless a vendor's convention reads it. */
+  /** Empty unless a vendor's convention acts on it. */
   description: string;
 }
 

@@ -54,11 +54,11 @@ export function dropOtherBranches(
   const ends = entries.flatMap((from) => from.ranges.filter(isOwnEnd).map(({ max }) => ({ from, max })));
   if (ends.length === 0) return entries;
   return entries.flatMap((entry) => {
-    const own = ends.filter(({ from }) => speaksFor(from, entry));
+    const own = [...new Set(ends.filter(({ from }) => speaksFor(from, entry)).map(({ max }) => max))];
     // OSV's ranges and a curator's mean exactly what they say.
     if (own.length === 0 || entry.ranges.length === 0 || ["osv", "curated"].includes(entry.source)) return entry;
     const isForAnother = (range: ComparedRange): boolean =>
-      range.max !== null && !isOwn(range) && own.some(({ max }) => rangeContains(range, max ?? "", convention.order));
+      range.max !== null && !isOwn(range) && own.some((max) => rangeContains(range, max ?? "", convention.order));
     const ranges = entry.ranges.filter((range) => !isForAnother(range));
     return ranges.length === 0 ? [] : { ...entry, ranges };
   });

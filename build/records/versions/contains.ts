@@ -59,16 +59,26 @@ export function compareWithBound(version: string, stated: string, scheme: Compar
   // Most are plain, and with no fourth number neither can name a build.
   const [own, other] = [plainValue(version), plainValue(stated)];
   if (own !== null && other !== null && own % 1000 === 0) return compareValues(own, other);
+  return version.includes("\n") ? compareSpelt(version, stated) : rememberedOrder(`${version}\n${stated}`);
+}
+
+/** A product's records repeat their bounds, so the same two are compared many times. */
+const rememberedOrder = remembering((pair) => {
+  const joint = pair.indexOf("\n");
+  return compareSpelt(pair.slice(0, joint), pair.slice(joint + 1));
+});
+
+function compareSpelt(version: string, stated: string): Order | null {
   const bound = dropRemarks(stated);
   const byBuild = compareBuilds(version, bound);
   if (byBuild !== undefined) return byBuild;
-  if (withoutNamedBuild(bound) !== bound) return compareVersions(dropRemarks(version), bound, scheme);
+  if (withoutNamedBuild(bound) !== bound) return compareVersions(dropRemarks(version), bound, "general");
   const whole = spellLike(bound, withoutNamedBuild(dropRemarks(version)));
   const [, numbers, labels = ""] = NUMBERED_BUILD.exec(whole) ?? [];
   const lacksBuild = numbers?.split(".").length === parseGeneral(bound)?.[0]?.numbers.length;
   const release = numbers !== undefined && lacksBuild && !/-\d/.test(bound) ? numbers + labels : whole;
   if (labelMayBeDot(release, bound) || labelMayBeDot(bound, release)) return compareLabelWithNumber(release, bound);
-  return compareVersions(release, bound, scheme);
+  return compareVersions(release, bound, "general");
 }
 
 /** Whether a version is the bound with a patch level added, as 9.3p1 is to 9.3. */

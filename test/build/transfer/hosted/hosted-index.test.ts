@@ -273,7 +273,7 @@ it("leaves are cached, and those of an earlier release are dropped", async () =>
   expect(readdirSync(join(cache, "pins"))).toHaveLength(1);
 });
 
-it("two different inventories fetch the same files, unless quick is asked for", async () => {
+it("two different inventories fetch the same files, unless quick is asked for, and none again for the next release", async () => {
   const products = Array.from({ length: 60 }, (_, n) => `Product${n}x`);
   // Long enough that the statements fill several leaves.
   const versionRange = ["<2.0", ...Array.from({ length: 200 }, (_, n) => `3.0.${n}`)].join(" || ");
@@ -301,6 +301,13 @@ it("two different inventories fetch the same files, unless quick is asked for", 
   const second = await staticHost(publisher.paths.public);
   await matchInventory(one, { from: second.url, pin: publisher.pin });
   expect(second.take().sort()).toEqual(whole);
+
+  const added = { ...vulnerability(60), affected: cves[0].affected };
+  await publisher.build({ cves: [...cves, added] }, { at, schedule: KEEP_BASE });
+  expect((await matchInventory(one, { from: second.url, pin: publisher.pin })).findings).toHaveLength(2);
+  const again = second.take().filter((path) => path.startsWith("index/"));
+  expect(again).not.toEqual([]);
+  expect(again.filter((path) => whole.includes(path))).toEqual([]);
 });
 
 it("serve gives the index's files to a key with Tam kopya, and counts them towards no quota", async () => {
