@@ -48,9 +48,12 @@ const JSON_PATH = /:[a-z][^:]*$/i;
 
 const needsVerifying = (finding: Assessment): boolean => !isAffected(finding) && !finding.likely_fixed;
 
+/** Neither a sure name nor a version ties it to the item. */
+const isOnlyNamesake = ({ doubt, range }: Assessment): boolean => doubt === "same_name" && range === null;
+
 /** Whether a finding earns its item a row. */
 export const needsPlan = (finding: Assessment): boolean =>
-  isAffected(finding) || (needsVerifying(finding) && isExploited(finding));
+  isAffected(finding) || (needsVerifying(finding) && isExploited(finding) && !isOnlyNamesake(finding));
 
 function listLeft(affected: Assessment[], step: Pick<Step, "left">): Assessment[] {
   const left = new Set(step.left.map(({ id }) => id));

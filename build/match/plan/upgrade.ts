@@ -4,7 +4,7 @@ import { readInstalled } from "../software/builds.js";
 import { asSourcePackage } from "../software/system-package.js";
 import type { Target } from "../software/targets.js";
 import type { Assessor } from "../verdicts/assess.js";
-import { isWithinScale } from "../verdicts/numbering.js";
+import { isWithinScale, readNumbers } from "../verdicts/numbering.js";
 import { findMajor } from "./named-versions.js";
 import { FlawFinder, type OpenFlaw, type RangeEnd } from "./open-flaws.js";
 
@@ -73,12 +73,16 @@ export class UpgradeFinder {
       const present = own.get(id);
       return present ? !isForeign || present.isForeign : isAffected && !isForeign && !isSuppressed(id);
     };
+    // Where the item and its own flaws have releases, such as 3.5 and 4.5.2, a later 4.7.4101.02 numbers only a file.
+    const spellings = [installed.version, ...left.map(({ end }) => end?.version)];
+    const hasBuilds = spellings.some((version) => readNumbers(version ?? "").length > 3);
+    const isFileNumber = (version: string): boolean => !hasBuilds && /^(?:\d+\.){2,}\d{4,}\.\d+$/.test(version);
     const search: Search = {
       installed,
       listOpen: (version) => this.judgeAt(target, version).filter(isOpen),
       // A distribution's other fixes may be for other releases.
       fixes: installed.upstream === null ? [...this.flaws.named.fixes] : [],
-      isAllowed: (version) => this.flaws.isInNumbering(version, installed),
+      isAllowed: (version) => this.flaws.isInNumbering(version, installed) && !isFileNumber(version),
     };
     const { step, sameBranch } = this.chooseBranch(target, { to: null, after: null, left }, search);
     // Only as a Go module is a program's version written 29.35.1+incompatible.

@@ -77,6 +77,7 @@ function identifyByNames(items: Item[], count: CountRecords): Software {
     namesakes: isBareSubject ? [] : namesakes,
     isBareSubject,
     takenAs: taken[0]?.takenAs ?? null,
+    isUnsure: exact.length === 0 && taken[0]?.isUnsure,
     excluded: taken[0]?.excluded ?? null,
     packages: [...new Set(items.flatMap(listPackages))],
   };

@@ -1,6 +1,14 @@
 import { listWordTails } from "../../index/name-keys.js";
 import { type AskedName, listWordings, type NameReader } from "../../records/name-question.js";
-import { joinWords, nameKey, nameWords, productKeys, vendorKey, withoutTagline } from "../../records/names.js";
+import {
+  joinWords,
+  nameKey,
+  nameWords,
+  productKey,
+  productKeys,
+  vendorKey,
+  withoutTagline,
+} from "../../records/names.js";
 import { packageKey } from "../../records/packages.js";
 import { isEveryVersion } from "../../records/ranges.js";
 import type { Affected } from "../../records/schemas.js";
@@ -48,6 +56,15 @@ function isOwnProduct(product: string, names: AskedName[]): boolean {
   return names.flatMap(listWordings).some((words) => words.length >= fewestWords && keys.includes(joinWords(words)));
 }
 
+export const isShortName = (name: string): boolean => nameKey(name).length <= 2;
+
+/** With no vendor, a letter or two must be all of a name: R is neither SAP's R/3 nor a model "FX3G, y=T,R". */
+function isStrayLetter(entry: Pick<Affected, "vendor" | "product">, name: AskedName, reader: NameReader): boolean {
+  const { vendor, product = "" } = name;
+  if (vendor !== undefined || !isShortName(product) || reader.aliasesOf(name).length > 0) return false;
+  return productKey(entry.vendor, withoutTagline(entry.product ?? "")) !== nameKey(product);
+}
+
 /** Undefined if it is surely something else. */
 export function matchProduct(
   { vendor, product }: Pick<Affected, "vendor" | "product">,
@@ -56,6 +73,7 @@ export function matchProduct(
 ): MatchedBy | undefined {
   if (product === null) return "name";
   if (isExcluded(product, software)) return undefined;
+  if (software.names.every((name) => isStrayLetter({ vendor, product }, name, reader))) return undefined;
   const owner = REPOSITORY.exec(product)?.[1];
   if (owner && software.names.some((name) => vendorKey(name.vendor ?? "") === vendorKey(owner))) return "name";
   // Neither github.com/golang-fips/openssl nor Auth0's auth0-php is the product that its name ends in.

@@ -1,6 +1,7 @@
 import type { AskedName } from "../../records/name-question.js";
 import { nameKey, vendorKey } from "../../records/names.js";
 import { findConvention } from "../conventions/table.js";
+import { isShortName } from "./name-match.js";
 import type { ResolvedName } from "./software.js";
 
 // Inventories name what is installed: "Microsoft SQL Server 2019 Standard (64-bit)". Records name the product.
@@ -123,7 +124,8 @@ export function resolveName(
     name.replace(DECORATION, "").trim(),
   );
   const plain = start !== whole && lookup.count(whole) === 0 ? start : whole;
-  const { listedAs, otherProducts } = findConvention(vendor, plain);
+  // "Dictionaries for Adobe Reader" is no Reader.
+  const { listedAs, otherProducts } = findConvention(vendor, plain.replace(/ for .*/i, ""));
   const renamed = listedAs?.(plain, version);
   const listed = renamed?.filter((product) => lookup.count(product) > 0) ?? [];
   const products = listed.length > 0 ? listed : lookup.shorten(given, plain);
@@ -140,5 +142,10 @@ export function resolveName(
   // Where a convention replaces the name, a number in it is no model: Windows 10 LTSC 2019 is Windows 10 1809.
   const otherModels = renamed && !renamed.includes(plain) ? null : matchOtherModels(plain, shortest);
   const excluded = otherProducts && !otherProducts.test(given) ? otherProducts.source : otherModels;
-  return { names, namesakes, takenAs: isAsGiven ? null : taken.join(", "), excluded };
+  // Neither is QT Lite the Qt framework, nor Apple's Finder the project of that name.
+  const isUnsure =
+    vendor === undefined
+      ? isShortName(shortest) && plain.replace(EDITION, "") !== plain
+      : names.every(({ isVendorGuessed }) => isVendorGuessed) && count({ vendor }) >= MIN_RECORDS;
+  return { names, namesakes, takenAs: isAsGiven ? null : taken.join(", "), isUnsure, excluded };
 }

@@ -19,6 +19,8 @@ export interface ResolvedName {
   namesakes: AskedName[];
   /** The name that was taken, where it is not the inventory's own. */
   takenAs: string | null;
+  /** The name that was taken may well be another product's. */
+  isUnsure?: boolean | undefined;
   /** The source of a pattern for products that these names find, and that are not this one. */
   excluded: string | null;
 }

@@ -3,6 +3,7 @@ import { formatRelease, readPurlDistro } from "../../records/distributions.js";
 import { packageKey } from "../../records/packages.js";
 import type { Candidate, MatchedEntry } from "../flaw.js";
 import { findUpstreamVersion } from "./builds.js";
+import { markNamesakes } from "./owners.js";
 import type { DistroPackage, Software, SourceGuess } from "./software.js";
 import { guessSources } from "./source-names.js";
 import type { SystemPackage } from "./system-package.js";
@@ -68,7 +69,7 @@ export function lacksDistroAdvisories({ system }: Software, candidates: readonly
 export function selectCandidates(candidates: Candidate[], software: Software): Candidate[] {
   const guess = software.system?.guess;
   const inRelease = filterEntries(candidates, (entry) => isOwnRelease(entry, software));
-  if (guess === undefined) return inRelease;
+  if (guess === undefined) return markNamesakes(inRelease, software);
   const findKey = (entry: MatchedEntry): string => packageKey(entry.purl ?? "") ?? "";
   const evidence = inRelease.flatMap(({ entries }) => entries).filter((entry) => confirms(entry, guess));
   const confirmed = new Set(evidence.map(findKey));

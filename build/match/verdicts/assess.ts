@@ -27,9 +27,14 @@ function chooseConvention(candidates: readonly Candidate[]): Convention {
 /** Years by which a version must be newer than an exploited flaw, unless it has every known fix of its branch. */
 const EXPLOITED_YEARS = 3;
 
-function isLikelyFixed(flaw: Flaw, { sure, isNewest = false }: ReleaseEstimate): boolean {
-  if (flaw.facts.kev && !isNewest) return isMuchNewer(sure, { ...flaw, published: flaw.knownBy }, EXPLOITED_YEARS);
-  return isMuchNewer(sure, flaw);
+function isLikelyFixed(flaw: Flaw, { doubt, range, entry }: Verdict, { sure, isNewest }: ReleaseEstimate): boolean {
+  if (!VAGUE_RECORD_DOUBTS.includes(doubt)) return false;
+  // A range that holds the version says more of an exploited flaw than its age does.
+  if (flaw.facts.kev && doubt === "other_release" && range !== null) return false;
+  if (!flaw.facts.kev || isNewest) return isMuchNewer(sure, flaw);
+  // A flaw may be fixed and published years after it got its id. KEV's own date is only that of its listing.
+  const isPastRecord = entry.source === "kev" || isMuchNewer(sure, flaw);
+  return isPastRecord && isMuchNewer(sure, { ...flaw, published: flaw.knownBy }, EXPLOITED_YEARS);
 }
 
 function toAssessment(flaw: Flaw, verdict: Verdict, released: ReleaseEstimate): Assessment {
@@ -39,7 +44,7 @@ function toAssessment(flaw: Flaw, verdict: Verdict, released: ReleaseEstimate): 
     verdict: verdict.verdict,
     reason: verdict.reason,
     doubt: verdict.doubt,
-    likely_fixed: VAGUE_RECORD_DOUBTS.includes(verdict.doubt) && isLikelyFixed(flaw, released),
+    likely_fixed: isLikelyFixed(flaw, verdict, released),
     ...rating,
     range: verdict.range && formatVersionRange([verdict.range]),
     fixed_in: findFix(verdict),

@@ -47,7 +47,7 @@ function boundByName(entry: MatchedEntry, context: Context): MatchedEntry {
   return { ...entry, ranges: entry.ranges.map(bound) };
 }
 
-/** The "V7.3 and newer" of a name takes in the versions of its day. */
+/** Whether the range is the "V7.3 and newer" of a name. */
 export function isOpenByName({ product }: ComparedEntry, range: ComparedRange): boolean {
   return range.max === null && range === readNamedVersions(product ?? "")?.range;
 }
@@ -83,6 +83,14 @@ export function fitToEdition(entries: MatchedEntry[], context: Context): Matched
   });
 }
 
+/** The name "Office" also finds Office Online Server, whose `<16.0.10417` says nothing of Office 2010, at 14.0. */
+function isOtherRole({ product }: ComparedEntry, { max }: ComparedRange, context: Context): boolean {
+  const { edition, version } = context.installed;
+  const role = / (server|viewer|client|agent) $/.exec(spaced(product ?? ""))?.[1];
+  if (role === undefined || edition.year === undefined || isNamedByItem(role, context)) return false;
+  return guessMajor(max) !== guessMajor(version);
+}
+
 /** Whether a range that holds the item's version is for a platform or an edition that the item does not show to be its own. */
 export function mayBeOtherEdition(entry: ComparedEntry, range: ComparedRange, context: Context): boolean {
   const { version, edition } = context.installed;
@@ -94,6 +102,7 @@ export function mayBeOtherEdition(entry: ComparedEntry, range: ComparedRange, co
   if (year !== undefined && year > (findYear(context) ?? year)) return true;
   const branch = guessBranch(version);
   if (branch !== undefined && branch === guessBranch(range.max)) return false;
+  if (isOtherRole(entry, range, context)) return true;
   if (range === readNamedVersions(product ?? "")?.range) return false;
   const [whole = "", named, numbered] = NUMBERED_EDITION.exec(product?.replaceAll("_", " ") ?? "") ?? [];
   const number = named ?? numbered;

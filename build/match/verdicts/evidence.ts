@@ -6,8 +6,8 @@ import type { ComparedEntry } from "../../records/versions/own-order.js";
 import type { Flaw } from "../flaw.js";
 import { nameAuthor } from "../flaw.js";
 import { isOpenByName } from "./editions.js";
-import { isMuchNewer } from "./history.js";
-import { readNumbers } from "./numbering.js";
+import { isMuchNewer, isMuchOlder } from "./history.js";
+import { isFarBelow, readNumbers } from "./numbering.js";
 import { checkSupport } from "./support.js";
 import type { Context, EntryVerdict, RangeVerdict } from "./verdict.js";
 import { unknown } from "./verdict.js";
@@ -15,9 +15,14 @@ import { unknown } from "./verdict.js";
 // Where a version lies against one record's ranges is not yet a verdict. The product's other records show whether
 // the two are numbered alike, whether its branch was supported, and whether it is much newer than the record.
 
+/** A build's number and its revision, as in 10.0.14393.6167. */
+const REVISED_BUILD = /^\d+\.\d+\.\d{5}\.\d+$/;
+/** In a record from before then, the NVD's "every version" may mean only that it was told of none. */
+const OLD_RECORDS_END = Date.UTC(2017, 0);
+
 function checkNumbering(
   judged: EntryVerdict,
-  { mismatch, history, installed }: Context,
+  { mismatch, history, installed, convention }: Context,
   flaw: Flaw,
 ): RangeVerdict | undefined {
   const { entry } = judged;
@@ -35,6 +40,12 @@ function checkNumbering(
   if (end >= 1000 && max?.includes(".") && own > 0 && own < 100) {
     return unknown("other_numbering", `${max} is not numbered like ${installed.version}`, judged.range);
   }
+  const version = installed.version ?? "";
+  // .NET Framework 3.5.30729 lacks the revision by which `>=3.5.0 <3.5.30729.8973` tells a patched build.
+  const lacksRevision = min !== null && REVISED_BUILD.test(max ?? "") && readNumbers(version).length < 4;
+  if ((lacksRevision && !convention.branch) || (min === null && isFarBelow(version, history.lowest))) {
+    return unknown("other_numbering", `${version} is not numbered like ${max}`, judged.range);
+  }
   if (min !== null || !isOtherMajor || !history.isOutlier(max, flaw.published)) return undefined;
   const reason = `the record lists ${formatVersionRange([judged.range])}, but later ones know of no such version`;
   return unknown("other_numbering", reason, judged.range);
@@ -43,11 +54,30 @@ function checkNumbering(
 /** The NVD and CISA leave a range open where they know of no fix, and do not come back to close it. */
 function checkOpenRange(judged: EntryVerdict, context: Context, flaw: Flaw): RangeVerdict | undefined {
   const { entry } = judged;
-  const isOpen = judged.verdict === "affected" && judged.range.max === null;
-  const isOfItsDay = isOpen && (["nvd", "adp"].includes(entry.source) || isOpenByName(entry, judged.range));
-  if (!isOpen || !isOfItsDay || !isMuchNewer(context.released.rough, flaw)) return undefined;
-  const reason = `${nameAuthor(entry)} knew of no fix, long before this version came out`;
-  return unknown("no_range", reason, judged.range);
+  if (judged.verdict !== "affected" || judged.range.max !== null || flaw.isUnfixed) return undefined;
+  const { range } = judged;
+  const isLater = isMuchNewer(context.released.rough, flaw);
+  if (isLater && isOpenByName(entry, range)) {
+    return unknown("whole_branch", `${quote(entry.product ?? "")} may or may not mean a much later version`, range);
+  }
+  if (isLater && ["nvd", "adp"].includes(entry.source)) {
+    return unknown("no_range", `${nameAuthor(entry)} knew of no fix, long before this version came out`, range);
+  }
+  const isOld = entry.source === "nvd" && isEveryVersion(range) && (flaw.published ?? Infinity) < OLD_RECORDS_END;
+  const reason = "the NVD gives this old record no versions";
+  return isOld ? { verdict: "unknown", doubt: "no_range", reason, range, isFirm: true } : undefined;
+}
+
+/** "SharePoint Server 2019" names no build, but takes in each one that is too old to have the fix. */
+function checkYear(judged: EntryVerdict, { installed, released }: Context, flaw: Flaw): RangeVerdict | undefined {
+  if (judged.verdict !== "unknown" || !["no_order", "whole_branch"].includes(judged.doubt)) return undefined;
+  const range = judged.entry.ranges.find((one) => isSingleVersion(one) && one.max === String(installed.edition.year));
+  return range && isMuchOlder(released, flaw) ? { verdict: "affected", range } : undefined;
+}
+
+/** Prose names the versions of its day. Where no fix is to come, the later ones have the flaw too. */
+function checkUnfixed({ verdict, entry }: EntryVerdict, flaw: Flaw): RangeVerdict | undefined {
+  return verdict === "clear" && entry.ranges.length === 0 && flaw.isUnfixed ? unknown("unreadable_range") : undefined;
 }
 
 function checkUnlisted(
@@ -63,9 +93,13 @@ export function checkAgainstHistory(literal: EntryVerdict[], context: Context, f
   const checkBranch = checkSupport(literal, context, flaw);
   return literal.map((first) => {
     const judged = replaceVerdict(first, checkBranch(first));
-    const doubt =
-      checkNumbering(judged, context, flaw) ?? checkUnlisted(judged, context) ?? checkOpenRange(judged, context, flaw);
-    return replaceVerdict(judged, doubt);
+    const corrected =
+      checkNumbering(judged, context, flaw) ??
+      checkUnlisted(judged, context) ??
+      checkOpenRange(judged, context, flaw) ??
+      checkUnfixed(judged, flaw) ??
+      checkYear(judged, context, flaw);
+    return replaceVerdict(judged, corrected);
   });
 }
 

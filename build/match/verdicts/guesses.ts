@@ -24,14 +24,14 @@ export function judgeGuesses(context: Context, entries: MatchedEntry[]): Verdict
   return vague ? makeDoubt(vague, null) : null;
 }
 
-function makeDoubt(entry: MatchedEntry, range: ComparedRange | null): Verdict {
+export function makeDoubt(entry: MatchedEntry, range: ComparedRange | null): Verdict {
   const name = quote([entry.vendor, entry.product].filter(Boolean).join(" / "));
   const versions = range ? ` ${formatVersionRange([range])}` : "";
   if (entry.source === IN_TEXT) {
     const reason = `the record lists no product, but its text names ${name}${versions}`;
     return { verdict: "unknown", doubt: "text_disagrees", reason, range, entry };
   }
-  const doubt = entry.matchedBy === "part" ? "same_name" : "other_name";
+  const doubt = entry.matchedBy === "other_name" ? "other_name" : "same_name";
   return {
     verdict: "unknown",
     doubt,

@@ -7,7 +7,7 @@ import { type Convention, leadingNumbers } from "../conventions/convention.js";
 import type { Candidate, Flaw } from "../flaw.js";
 import { readEntryEdition } from "../software/edition.js";
 import { findBranchInName, isOnBranch } from "./branches.js";
-import { isWithinScale } from "./numbering.js";
+import { isWithinScale, readNumbers } from "./numbering.js";
 import { Renumbering } from "./renumbering.js";
 
 const YEAR = 365 * DAY_MS;
@@ -33,11 +33,18 @@ export interface ReleaseEstimate {
   sure?: number | undefined;
   /** No record knows of a later fix on its branch. */
   isNewest?: boolean;
+  /** When records first named such a fix. The version is older than that. */
+  replaced?: number;
 }
 
 /** Whether a version came out long after a flaw's record, which does not say that it stays unfixed. */
 export function isMuchNewer(released: number | undefined, { published, isUnfixed }: Flaw, years = 1): boolean {
   return released !== undefined && published !== null && !isUnfixed && released - published >= years * YEAR;
+}
+
+/** Whether a version was replaced long before a flaw was known, and so cannot have its fix. */
+export function isMuchOlder({ replaced }: ReleaseEstimate, { knownBy }: Flaw): boolean {
+  return replaced !== undefined && knownBy !== null && knownBy - replaced >= YEAR;
 }
 
 const findMajor = leadingNumbers(1);
@@ -53,6 +60,8 @@ function estimateByYear(version: string, editionYear: number | undefined): numbe
 export class VersionHistory {
   /** Every version that ends a range, the most recently named first. */
   readonly versions: string[];
+  /** The numbers of the lowest such version of each flaw. */
+  readonly lowest: number[][] = [];
   readonly renumbering: Renumbering;
   /** Its names hold versions, and not models: "WinCC V17" ends at V17.7. */
   readonly namesBranches: boolean;
@@ -74,6 +83,12 @@ export class VersionHistory {
       const ranges = own.flatMap((entry) => entry.ranges).filter(({ scheme }) => scheme === "general");
       const named = ranges.flatMap(({ min, max }) => max ?? min ?? []);
       for (const version of [...named, ...own.flatMap((entry) => findBranchInName(entry) ?? [])]) versions.add(version);
+      this.lowest.push(
+        ...named
+          .map(readNumbers)
+          .sort(([a = 0], [b = 0]) => a - b)
+          .slice(0, 1),
+      );
       if (flaw.published === null || flaw.knownBy === null) continue;
       this.addNames(named, flaw.published);
       this.addEnds(ranges, flaw.knownBy);
@@ -126,7 +141,14 @@ export class VersionHistory {
     const [byAll, byOwn] = [this.estimateAmong(ends, version), this.estimateAmong(own, version)];
     const byRecords = byOwn ?? (ends.some(isAhead) ? undefined : byAll);
     const sure = byRecords ?? this.estimateByMajors(version) ?? estimateByYear(version, editionYear);
-    return { rough: byRecords ?? byAll ?? sure, sure, isNewest: byRecords !== undefined && !own.some(isAhead) };
+    const later = own.filter(isAhead);
+    const replaced = later.reduce((earliest, { time }) => Math.min(earliest, time), Number.POSITIVE_INFINITY);
+    return {
+      rough: byRecords ?? byAll ?? sure,
+      sure,
+      isNewest: byRecords !== undefined && later.length === 0,
+      replaced,
+    };
   }
 
   /** Where records have moved from major to major, as a browser's do, a version is no older than the major before it. */

@@ -9,7 +9,9 @@ import { dropOtherBranches, isOnBranch } from "./branches.js";
 import { fitToEdition, mayBeOtherEdition } from "./editions.js";
 import { judgeEntry } from "./entry-verdict.js";
 import { checkAgainstHistory } from "./evidence.js";
-import { judgeGuesses } from "./guesses.js";
+import { judgeGuesses, makeDoubt } from "./guesses.js";
+import { readNumbers } from "./numbering.js";
+import { readProse } from "./prose.js";
 import { chooseStreams } from "./streams.js";
 import { findInText } from "./text-bounds.js";
 import type { Context, EntryVerdict, Verdict } from "./verdict.js";
@@ -65,12 +67,18 @@ function findCaveat({ entry, range }: Hit, context: Context): { doubt: Doubt; ad
   if (entry.source === "adp" && isEveryVersion(range)) {
     return { doubt: "no_range", advice: "it also says so where it knows of no range" };
   }
+  // From 2.0 on, each major version of a Go module has a path of its own.
+  const isLaterModule = range.scheme === "go" && (readNumbers(installed.version ?? "")[0] ?? 0) > 1;
+  if (isLaterModule && entry.matchedBy === "name" && isEveryVersion(range) && !/\/v\d+$/.test(entry.purl ?? "")) {
+    return { doubt: "other_release", advice: "give the item's purl, since that path may be only for 0.x and 1.x" };
+  }
   return undefined;
 }
 
 function makeVerdict(judged: Hit | Unsure, context: Context): Verdict {
   const { entry, range = null } = judged;
   if (judged.verdict === "unknown") {
+    if (judged.doubt === "no_range" && range === null && !isSureMatch(entry)) return makeDoubt(entry, null);
     return { verdict: "unknown", doubt: judged.doubt, reason: judged.reason, range, entry };
   }
   const subject = entry.purl ?? entry.product ?? "the product";
@@ -110,6 +118,7 @@ function verdictOnHit(hit: Hit, cleared: EntryVerdict[], context: Context): Verd
 
 /** Whether one source's "clear" removes another's doubt. */
 function settles(clearing: EntryVerdict, unsure: Unsure): boolean {
+  if (unsure.isFirm) return outranks(clearing, unsure);
   if (hasNoVersions(unsure) || outranks(clearing, unsure)) return true;
   // What an author says of one edition does not settle its doubt about another.
   if (nameAuthor(clearing.entry) === nameAuthor(unsure.entry)) return false;
@@ -137,7 +146,8 @@ function checkText({ installed }: Context, { flaw, entries }: Candidate, [cleari
 /** Null if the item is clear. A curated entry that only adds versions cannot soften what the sources say. */
 export function judge(context: Context, { flaw, entries: stated }: Candidate): Verdict | null {
   if (stated.some(isGuess)) return judgeGuesses(context, stated);
-  const renumbered = stated.map((entry) => context.history.renumbering.apply(entry, context.installed.version));
+  const { version } = context.installed;
+  const renumbered = stated.map((entry) => context.history.renumbering.apply(readProse(entry, version), version));
   const candidate = { flaw, entries: fitToEdition(renumbered, context) };
   const verdict = judgeTogether(context, candidate);
   if (verdict?.verdict === "affected" || !candidate.entries.some(isCuratedAddition)) return verdict;

@@ -21,6 +21,8 @@ export const isWithinScale = (number: number, known: number): boolean => number 
 const MIN_SHORT_SHARE = 0.25;
 /** Versions of different lengths that lie further apart than this are taken for two products'. */
 const MAX_MAJORS_APART = 3;
+/** Where fewer than one flaw in so many is near a version, it is a stray. */
+const FLAWS_TO_EACH_NEAR = 25;
 
 /** The list is shared. */
 export const readNumbers = remembering((version) => parseGeneral(version)?.[0]?.numbers.map(Number) ?? []);
@@ -39,6 +41,21 @@ export function isSameNumbering(a: string, b: string, scheme: ComparedScheme = "
   if (!isWithinScale(high, low) || (isOtherLength && high - low > MAX_MAJORS_APART)) return false;
   const widths = left.numbers.map((digits, at) => [digits.length, right.numbers[at]?.length ?? 0]);
   return !widths.some(([own = 0, other = 0]) => Math.min(own, other) > 3 && Math.abs(own - other) > 1);
+}
+
+/**
+ * Whether a 0.x or 1.x is too far below its product's flaws to be taken for an old release. Any young program or wrapper
+ * has such a version: beside WinRAR 5.30 and 7.00, 1.0.0.2 is its context menu's. Many flaws show that, or its length does.
+ */
+export function isFarBelow(version: string, lowest: number[][]): boolean {
+  const numbers = readNumbers(version);
+  const [major = 2] = numbers;
+  if (major > 1 || lowest.length === 0) return false;
+  const near = lowest.filter(([other = 0]) => other - major <= MAX_MAJORS_APART).length;
+  return (
+    (near + 1) * FLAWS_TO_EACH_NEAR <= lowest.length ||
+    (near === 0 && lowest.every(({ length }) => length < numbers.length))
+  );
 }
 
 /** Whether it has thousands where no known version has even hundreds, like the year in 7.2.2001. */

@@ -22,7 +22,8 @@ export interface Context {
 
 export type RangeVerdict =
   | { verdict: "affected"; range: ComparedRange }
-  | { verdict: "unknown"; doubt: Doubt; reason: string; range?: ComparedRange }
+  /** `isFirm`: it comes of a range that holds the version, so only a better source can settle it. */
+  | { verdict: "unknown"; doubt: Doubt; reason: string; range?: ComparedRange; isFirm?: true }
   | { verdict: "clear" };
 
 export type EntryVerdict = RangeVerdict & { entry: MatchedEntry };

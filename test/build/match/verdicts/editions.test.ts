@@ -32,6 +32,7 @@ describe("another platform's or edition's range", () => {
     [{ "Office 2024": "<18.0.1", "Office LTSC 2021": "<16.0.4" }, "clear"],
     [{ "Microsoft Office for Universal": "<16.0.6" }, "other_release"],
     [{ "Office LTSC 2021": "<16.0.6" }, "affected"],
+    [{ "Office Online Server": "<18.0.1" }, "other_release"],
   ])("%j makes the edition of 2021 %s", async (products, verdict) => {
     const entries = Object.entries(products).map(([product, ranges]) => makeEntry(`Microsoft / ${product}`, ranges));
     const item = makeItem("Microsoft / Office LTSC Professional Plus 2021", "16.0.5");
@@ -66,9 +67,9 @@ describe("a version in a record's product name", () => {
     expect(await judge([{ entries }, flaw({ Gate: "<1.1" })], "Gate", version)).toBe(verdict);
   });
 
-  it("does not reach a version that came out years later by saying 'and newer'", async () => {
-    const flaws = [flaw({ "Gate V7.3 and newer": "*" }, { date: "2019-05-01" }), flaw({ Gate: "<8.0.5" })];
-    expect(await judge(flaws, "Gate", "8.0.6")).toBe("no_range, likely fixed");
+  it("leaves a much later version in doubt by saying 'and newer', whatever its other names clear", async () => {
+    const old = flaw({ "Gate V7.2 and earlier": "*", "Gate V7.3 and newer": "*" }, { date: "2019-05-01" });
+    expect(await judge([old, flaw({ Gate: "<8.0.5" })], "Gate", "8.0.6")).toBe("whole_branch");
   });
 
   it("is a version without a dot too, where other records show it", async () => {
@@ -122,4 +123,12 @@ describe("a release with two names", () => {
     expect(find("15.0.0.34")).toMatchObject([{ verdict: "affected", fixed_in: "15.0.2" }]);
     expect(find("15.0.2.49")).toEqual([]);
   });
+});
+
+it.each([
+  ["2022-01-01", "affected"],
+  ["2023-09-01", "no_order"],
+])("a record that names only an edition's year, of a build that was replaced on %s, is %s", async (date, verdict) => {
+  const flaws = [flaw({ Gate: "2016 || 2019" }), flaw({ Gate: "<16.0.10409.2" }, { date })];
+  expect(await judge(flaws, "Gate 2019", "16.0.10406.2")).toBe(verdict);
 });

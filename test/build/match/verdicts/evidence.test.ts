@@ -26,8 +26,19 @@ describe("a version that is not numbered like the records'", () => {
     ["<7.2.7", "2.4", "affected"],
     [">=7.2.0 <7.2.7", "8.0.0", "clear"],
     ["<15.1", "26.3", "clear"],
+    ["<7.00", "1.0.0.2", "other_numbering"],
+    ["<7.0.1", "1.0.2", "affected"],
+    [">=3.0.0.0 <10.0.14393.6167", "3.5.30729", "other_numbering"],
+    [">=3.5.0 <3.5.30729.8973", "3.5.30729", "other_numbering"],
+    [">=3.5.0 <3.5.30729.8973", "3.5.30729.4926", "affected"],
     ["<2024-03-05", "2024-04-05", "clear"],
   ])("%s: %s is %s", async (ranges, version, verdict) => expect(await judge([flaw(ranges)], version)).toBe(verdict));
+
+  it("is a 1.x that hardly any of many flaws is near", async () => {
+    const many = Array.from({ length: 25 }, (_, at) => flaw(`<17.${at}.1`));
+    expect(await judge(many, "1.2.5")).toBe("other_numbering");
+    expect(await judge([...many, flaw("<2.0.1")], "1.2.5")).toBe("affected");
+  });
 
   it("is told what became of it", async () => {
     const match = await makeMatcher([flaw(">=7.2.0 <7.2.7")]);
@@ -131,6 +142,16 @@ describe("versions in prose", () => {
     ["Acme Gate versions before v2.4.1b, and v2.3.1d", "4.3.0", "clear"],
     ["<4.2 (status unknown)", "4.3.0", "clear"],
     ["* (status unknown)", "4.3.0", "unreadable_range"],
+    [">=4.3.0 <4.3.0b8", "4.3.0p2", "clear"],
+    ["Gate 4.1 LTS, Gate 4.2 CD", "4.3.0", "clear"],
+    ["4.1.0 und neuer", "4.3.0", "unreadable_range"],
+    ["4.1.0 以降", "4.3.0", "unreadable_range"],
+    ["up to 4.1.0 and subsequent builds", "4.3.0", "unreadable_range"],
+    ["partially fixed in 4.1.0", "4.3.0", "unreadable_range"],
+    ["after Acme Gate v4.1.0 and before Acme Gate v4.1.4", "4.1.2", "affected"],
+    ["before Acme Gate v4.1.3 and v4.2.1", "4.1.2", "affected"],
+    ["before Acme Gate v4.1.3 and v4.2.1", "4.1.3", "clear"],
+    ["before Acme Gate v4.1.3 and v4.2.1", "4.0.9", "unreadable_range"],
     ["gate_runtime = 0.114.0", "4.3.0", "unreadable_range"],
   ])("%j makes %s %s", async (text, version, verdict) => expect(await judge([flaw(text)], version)).toBe(verdict));
 });
@@ -183,6 +204,13 @@ describe("an old record", () => {
       "3.1.9",
       "no_range, likely fixed",
     ],
+    ["is not if its prose ends, but no fix will come", flaw("gate 3.0.1", unfixed), "3.1.9", "unreadable_range"],
+    [
+      "is not if it is exploited, and only its id is years older",
+      vague({ kev: true, id: "CVE-2018-1000", date: "2023-12-01" }),
+      "3.1.8",
+      "unreadable_range",
+    ],
     ["that its author left open stands", flaw("*", { date: "2011-01-01" }), "3.1.9", "affected"],
   ])("%s", async (_, old, version, verdict) => expect(await judge([old, ...history], version)).toBe(verdict));
 
@@ -192,6 +220,15 @@ describe("an old record", () => {
   ])("beside fixes %j, a year apart, is %s", async (fixes, verdict) => {
     const later = fixes.map((ranges, at) => flaw(ranges, { date: `${2022 + at}-03-01` }));
     expect(await judge([vague(), ...later], "125.0.1")).toBe(verdict);
+  });
+
+  it.each([
+    [{ date: "2011-01-01" }, "no_range"],
+    [{ date: "2011-01-01", ...unfixed }, "affected"],
+    [{ date: "2023-01-01" }, "affected"],
+  ])("that the NVD gives every version, with %j and nothing to date the item, is %s", async (fields, verdict) => {
+    const entries = ["*", "<1.0"].map((ranges) => makeEntry(GATE, ranges, { source: "nvd" }));
+    expect(await judge([{ entries, ...fields }], "2.12.7")).toBe(verdict);
   });
 
   it("is likely fixed in a release that is named for a later year", async () => {
@@ -204,4 +241,10 @@ describe("an old record", () => {
     expect(await judge([stray, ...history], "3.1.9")).toBe("other_numbering");
     expect(await judge([stray], "3.1.9")).toBe("affected");
   });
+});
+
+it("an advisory's commits leave a doubt, until a source with versions clears the item", async () => {
+  const commits = makeEntry(GATE, "git:<abc1234", { source: "osv", ranges: [] });
+  expect(await judge([{ entries: [commits] }], "2.38.3")).toBe("commits");
+  expect(await judge([{ entries: [commits, makeEntry(GATE, ">=2.38.0 <2.38.3")] }], "2.38.3")).toBe("clear");
 });
