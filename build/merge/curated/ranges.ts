@@ -4,8 +4,8 @@ import { formatVersionRange } from "../../records/ranges.js";
 import type { Affected } from "../../records/schemas.js";
 import { quote } from "../../records/text.js";
 import { readUnranged } from "../../records/unranged.js";
-import { isCovered } from "../../records/versions/coverage.js";
 import { inOwnOrder } from "../../records/versions/own-order.js";
+import { isCovered } from "../../records/versions/range-sets.js";
 import type { Report } from "../report.js";
 import type { Identified } from "./identities.js";
 

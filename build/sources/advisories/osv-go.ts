@@ -1,6 +1,6 @@
 import { isEveryVersion } from "../../records/ranges.js";
 import type { VersionRange } from "../../records/schemas.js";
-import { inOrder, isBefore, subtract } from "../vulnerabilities/range-sets.js";
+import { inOrder, isBefore, subtract } from "../../records/versions/range-sets.js";
 
 // The Go database splits a module's events in two: versions that the module proxy knows go in `ranges`, and the others,
 // such as Grafana's 11.2.2, in `custom_ranges`. A list that lacks a start is given "introduced 0".

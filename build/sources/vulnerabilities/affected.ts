@@ -5,7 +5,7 @@ import type { Affected, VersionRange } from "../../records/schemas.js";
 import { sortedSet } from "../../records/text.js";
 import { formatCommits } from "../../records/unranged.js";
 import { rangeContains } from "../../records/versions/contains.js";
-import { isBefore } from "./range-sets.js";
+import { isBefore } from "../../records/versions/range-sets.js";
 
 /** What a source says about the versions of one product. All are empty if it names none. */
 export interface Versions {

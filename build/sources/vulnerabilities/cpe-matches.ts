@@ -4,9 +4,9 @@ import { parseCpe, readCpeTarget } from "../../records/cpe.js";
 import { remembering } from "../../records/remember.js";
 import { cleanLine } from "../../records/text.js";
 import { makeInterval, type Term } from "../../records/versions/intervals.js";
+import { everyVersion, isBefore } from "../../records/versions/range-sets.js";
 import { makeVersions, type Product, type Versions } from "./affected.js";
 import { withoutPlatforms } from "./platforms.js";
-import { everyVersion, isBefore } from "./range-sets.js";
 
 /** The same CPEs come again and again. Longer ones are not kept, so that the cache stays small. */
 const MAX_REMEMBERED_LENGTH = 200;

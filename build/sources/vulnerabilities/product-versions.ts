@@ -2,8 +2,8 @@ import { isSingleVersion } from "../../records/ranges.js";
 import type { VersionRange, VersionScheme } from "../../records/schemas.js";
 import { isVersion } from "../../records/versions/compare.js";
 import { makeInterval } from "../../records/versions/intervals.js";
+import { everyVersion, inOrder, isBefore, isEmpty, nextBranch, subtract } from "../../records/versions/range-sets.js";
 import type { Versions } from "./affected.js";
-import { everyVersion, inOrder, isBefore, isEmpty, nextBranch, subtract } from "./range-sets.js";
 import {
   chooseScheme,
   type ItemReading,

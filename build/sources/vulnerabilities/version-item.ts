@@ -5,7 +5,7 @@ import type { VersionRange, VersionScheme } from "../../records/schemas.js";
 import { cleanLine } from "../../records/text.js";
 import { compareVersions, isVersion } from "../../records/versions/compare.js";
 import { makeInterval, type Term, termToInterval } from "../../records/versions/intervals.js";
-import { everyVersion, inOrder, isBefore, isEmpty, nextBranch, subtract } from "./range-sets.js";
+import { everyVersion, inOrder, isBefore, isEmpty, nextBranch, subtract } from "../../records/versions/range-sets.js";
 
 // One item of `versions` in a CVE record.
 

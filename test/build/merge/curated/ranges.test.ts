@@ -4,7 +4,7 @@ import { mergeVulnerability } from "../../../../build/merge/vulnerability.js";
 import { cveShard } from "../../../../build/records/ids.js";
 import { parseVersionRange } from "../../../../build/records/ranges.js";
 import { rangeContains } from "../../../../build/records/versions/contains.js";
-import { isCovered } from "../../../../build/records/versions/coverage.js";
+import { isCovered } from "../../../../build/records/versions/range-sets.js";
 import { loadFiles, stored } from "../../../support/content.js";
 import { judgeFirst, makeEntry, makeItem } from "../../../support/match.js";
 import { advisory } from "../../../support/records.js";

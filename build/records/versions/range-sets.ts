@@ -1,5 +1,6 @@
-import type { VersionRange, VersionScheme } from "../../records/schemas.js";
-import { compareVersions } from "../../records/versions/compare.js";
+import type { VersionRange, VersionScheme } from "../schemas.js";
+import { compareVersions } from "./compare.js";
+import type { ComparedRange } from "./own-order.js";
 
 // Arithmetic on version ranges. Two versions may have no order, so most answers may be null: cannot tell.
 
@@ -23,17 +24,17 @@ export function inOrder<Item>(items: Item[], versionOf: (item: Item) => string, 
 }
 
 /** Whether `a` ends before `b` begins. */
-function endsBefore(a: VersionRange, b: VersionRange): boolean | null {
+function endsBefore(a: ComparedRange, b: ComparedRange): boolean | null {
   if (a.max === null || b.min === null) return false;
   const order = compareVersions(a.max, b.min, a.scheme);
   return order === null ? null : order < 0 || (order === 0 && !(a.max_inclusive && b.min_inclusive));
 }
 
-export function isEmpty(range: VersionRange): boolean | null {
+export function isEmpty(range: ComparedRange): boolean | null {
   return endsBefore(range, range);
 }
 
-function cutFrom(range: VersionRange, cut: VersionRange): VersionRange[] | null {
+function cutFrom<Range extends ComparedRange>(range: Range, cut: ComparedRange): Range[] | null {
   const apart = [endsBefore(range, cut), endsBefore(cut, range)];
   if (apart.includes(true)) return [range];
   const below = cut.min === null ? [] : [{ ...range, max: cut.min, max_inclusive: !cut.min_inclusive }];
@@ -44,7 +45,7 @@ function cutFrom(range: VersionRange, cut: VersionRange): VersionRange[] | null 
 }
 
 /** What is left of `range` without `cuts`. */
-export function subtract(range: VersionRange, cuts: readonly VersionRange[]): VersionRange[] | null {
+export function subtract<Range extends ComparedRange>(range: Range, cuts: readonly ComparedRange[]): Range[] | null {
   let left = [range];
   for (const cut of cuts) {
     const parts = left.map((part) => cutFrom(part, cut));
@@ -52,6 +53,16 @@ export function subtract(range: VersionRange, cuts: readonly VersionRange[]): Ve
     left = parts.flat();
   }
   return left;
+}
+
+/** Whether every version of `range` is sure to lie in one of `others`. One that has no order with it covers nothing. */
+export function isCovered(range: ComparedRange, others: readonly ComparedRange[]): boolean {
+  return (
+    subtract(
+      range,
+      others.filter((other) => cutFrom(range, other) !== null),
+    )?.length === 0
+  );
 }
 
 /**
