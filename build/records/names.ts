@@ -1,3 +1,4 @@
+import { LEGAL_FORMS } from "./legal-forms.js";
 import { fold } from "./text.js";
 
 // Sources spell one product in many ways. A name is compared by its key, and an entry answers to several keys.
@@ -11,10 +12,7 @@ const TAGLINE = / [–—|-] .*/;
 const TITLE_TAIL = / [–—|] .*/;
 const LIST_SEPARATOR = /[,;/&]|\band\b/;
 
-const COMPANY_WORDS = new Set(
-  `ab ag as bv co com company corp corporation gmbh group inc incorporated international io kg lab labs limited llc lp
-  ltd nv org oy plc pte pty sa sas se spa srl team`.split(/\s+/),
-);
+const COMPANY_WORDS = new Set([...LEGAL_FORMS, ..."com group international io lab labs org pte se team".split(" ")]);
 /** Long enough to be told at the end of a name that has no spaces, such as CPE's `paloaltonetworks`. */
 const COMPANY_ENDINGS = "electronics foundation networks project software systems technologies technology".split(" ");
 const JOINED_COMPANY_ENDING = new RegExp(`(?<=.{2})(?:${COMPANY_ENDINGS.join("|")})$`);

@@ -1,10 +1,8 @@
 import { domainInName } from "./domains.js";
+import { LEGAL_FORMS } from "./legal-forms.js";
 import { fold } from "./text.js";
 
-const LEGAL_FORMS = new Set(
-  `inc incorporated corp corporation co company llc llp lp pllc pc plc ltd limited ltda pty pvt gmbh ag kg sa sas sarl
-  srl spa sl bv nv ab oy as anonim sirketi sti and`.split(/\s+/),
-);
+const ENDINGS = new Set([...LEGAL_FORMS, "and"]);
 
 /** Whether a gang hid part of the name, as in `ac**e.example` or `A??? Ltd`. */
 export function isMasked(name: string): boolean {
@@ -17,7 +15,7 @@ export function organisationKey(name: string): string {
   if (domain !== null) return domain;
   const plain = fold(name).replaceAll("&", " and ").replace(/[.'’]/g, "");
   const words: string[] = plain.match(/[\p{L}\p{N}]+/gu) ?? [plain];
-  while (words.length > 1 && LEGAL_FORMS.has(words.at(-1) ?? "")) words.pop();
+  while (words.length > 1 && ENDINGS.has(words.at(-1) ?? "")) words.pop();
   if (words.length > 1 && words[0] === "the") words.shift();
   return words.join("");
 }

@@ -1,3 +1,4 @@
+import { LEGAL_FORMS } from "../records/legal-forms.js";
 import { fold } from "../records/text.js";
 
 // Wider than `organisationKey`, which cannot grow because ids are derived from it.
@@ -5,11 +6,10 @@ import { fold } from "../records/text.js";
 const words = (list: string): Set<string> => new Set(list.split(/\s+/));
 
 /** Each as it is once its dots and spaces are gone: `S.A. de C.V.` is `sadecv`. */
-const LEGAL_FORMS = words(
-  `inc incorporated corp corporation co company llc llp lp pllc pc plc ltd limited ltda ltee pty pte pvt private proprietary
-  gmbh mbh ag kg kgaa ohg ug ev eg se sa sas sasu sarl eurl srl spa snc sl slu sau sac lda eireli sadecv sderl sderldecv
-  bv nv bvba sprl vof ab oy oyj as asa aps ehf kft zrt nyrt sro doo spzoo ou sia uab jsc pjsc ojsc ooo kk sdn bhd berhad tbk
-  pcl fze fzco fzllc wll anonim sirketi sti san sanayi tic ticaret tas`,
+const ALL_FORMS = words(
+  `${LEGAL_FORMS.join(" ")} ltee pte private proprietary mbh kgaa ohg ug ev eg se sasu eurl snc slu sau sac lda
+  eireli sadecv sderl sderldecv bvba sprl vof oyj asa aps ehf kft zrt nyrt sro doo spzoo ou sia uab jsc pjsc ojsc
+  ooo kk sdn bhd berhad tbk pcl fze fzco fzllc wll san sanayi tic ticaret tas`,
 );
 const LEADING_FORMS = words("the pt ooo oao zao pao uab sia");
 /** The most words that a legal form is written in: `S. de R.L. de C.V.` */
@@ -58,14 +58,14 @@ export function splitNames(text: string): string[] {
 
 /** A domain's label, and the same without a last word that was run into it: `acmegroup`, `acmeinc`. */
 export function listLabelKeys(label: string): string[] {
-  const endings = [...GROUP_WORDS, ...LEGAL_FORMS].filter((word) => word.length > 2 && label.endsWith(word));
+  const endings = [...GROUP_WORDS, ...ALL_FORMS].filter((word) => word.length > 2 && label.endsWith(word));
   return [label, ...endings.map((word) => label.slice(0, -word.length))];
 }
 
 /** How many of the last words make a legal form. One word always stays. */
 function findFormLength(name: string[]): number {
   for (let length = Math.min(MAX_FORM_WORDS, name.length - 1); length > 0; length--) {
-    if (LEGAL_FORMS.has(name.slice(-length).join(""))) return length;
+    if (ALL_FORMS.has(name.slice(-length).join(""))) return length;
   }
   return 0;
 }
