@@ -4,11 +4,13 @@ import { parseGeneral } from "../../records/versions/general.js";
 import type { Candidate, MatchedEntry } from "../flaw.js";
 import { readNumbers } from "./numbering.js";
 
-// Some products have two names for each release, and their records give both: "2023.0.1 (15.0.1)", "20.0 MR3 (20.0.3)".
+// Some products have two names for each release, and records give both: "2023.0.1 (15.0.1)", "20.0 MR3 (20.0.3)". An
+// inventory has only one. This picks that one from a pair, and translates a bound that a record gives only in the other:
+// having seen the first pair, it reads "before 2023.0.2" as "before 15.0.2" for an item at 15.0.1.
 
 const TWO_NAMES = /^(\S.*) \((v?\d+(?:\.\d+)+)\)$/i;
 
-/** How far a year is from the count that names the same release. Undefined if the two are not such a pair. */
+/** The year less the major version: 2008 for 2023.0.1 and 15.0.1. Undefined unless the two differ only in that way. */
 function measureOffset(a: string, b: string): number | undefined {
   const [[year = 0, ...rest], [count = 0, ...otherRest]] = [readNumbers(a), readNumbers(b)];
   const isSameRelease = compareVersions([0, ...rest].join("."), [0, ...otherRest].join("."), "general") === 0;
@@ -17,7 +19,7 @@ function measureOffset(a: string, b: string): number | undefined {
 
 /** Puts the ranges of one product's records into the numbering that an item uses. */
 export class Renumbering {
-  /** For each offset, the years for which records give it. */
+  /** The years that were seen with each offset: 2008 has 2022 and 2023, from "2022.1 (14.1)" and "2023.0 (15.0)". */
   private readonly years = new Map<number, Set<number>>();
   private hasTwoNames = false;
 
@@ -42,7 +44,10 @@ export class Renumbering {
     return { ...entry, ranges, fixed_in: entry.fixed_in?.map(convert) };
   }
 
-  /** One year shows only its own count. Several with one offset show a rule. */
+  /**
+   * Translates a bound that cannot be compared with the version as it stands. Knowing that 2023 is 15 translates only 2023.
+   * Knowing also that 2022 is 14, and no other offset, makes it a rule, so that 2024 is 16.
+   */
   private convert(bound: string, version: string): string {
     const [first] = readNumbers(bound);
     if (first === undefined || compareWithBound(version, bound) !== null) return bound;
@@ -69,7 +74,10 @@ export class Renumbering {
   }
 }
 
-/** Of a bound's two names, the one that is written as the version is. Cisco's "7.0 (2.1)" is one name. */
+/**
+ * Of a bound's two names, the one that is written like the version: "20.0 MR3 (20.0.3)" is 20.0 MR3 for 20.0 MR2, and 20.0.3
+ * for 20.0.2. Cisco's "7.0 (2.1)" is a single name, and stays whole.
+ */
 function chooseName(bound: string, version: string): string {
   const [, first, second] = TWO_NAMES.exec(bound) ?? [];
   if (first === undefined || second === undefined) return bound;

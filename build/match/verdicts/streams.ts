@@ -5,17 +5,22 @@ import { dropEpoch } from "../../records/versions/distributions.js";
 import type { EntryVerdict } from "./verdict.js";
 import { unknown } from "./verdict.js";
 
-// A distribution fixes one flaw several times within a release: for its main line, for extended support, for FIPS
-// builds, for each stream of a module, and for products that run on it. This picks the fixes that are about a build.
+// Within one release, a distribution fixes a flaw once for each stream (line of builds): the main one, paid extended
+// support, FIPS, each version of a module, and each product that ships its own copy. A build is judged only by its own
+// stream's fix: nodejs 18.19 by that of the module nodejs:18, and not by the 20.11 of nodejs:20.
 
-/** Streams that carry on the main line's builds, for those who pay. */
+/** Paid support that continues the main line, such as Ubuntu Pro and RHEL EUS. Its fixes apply to ordinary builds. */
 const EXTENSION = /^(?:pro|ltss|espos|bcl|eus|aus|e4s|tus|els|mission-critical)$/;
-/** Streams of special builds, whose versions show that they are. */
+/** Streams whose builds are marked in their versions, as `3.0.2-0ubuntu1.10+Fips1` is. They say nothing of other builds. */
 const SPECIAL = /fips|^sig$/;
 
 /**
- * How surely an entry's stream is the build's, best first: the item names it; both are special builds, such as FIPS; both
- * are of a layered product, such as OpenShift; it is the main line; it may be. Only the best that any entry has counts.
+ * Why an entry may be about a build, the surest reason first. Only the entries with the best reason are used.
+ * - `named`: the item's distro names the entry's stream.
+ * - `special`: the build and the fix have the same mark, such as FIPS.
+ * - `product`: both have the mark of a product that ships its own copy, such as OpenShift's `rhaos`. Only a doubt.
+ * - `main`: the entry is for the main line or its paid support.
+ * - `possible`: it is for another module, or for a product whose builds have no mark. Only a doubt.
  */
 const RELEVANCES = ["named", "special", "product", "main", "possible"] as const;
 type Relevance = (typeof RELEVANCES)[number];
@@ -36,7 +41,7 @@ function findFlavour(text: string): string | undefined {
 /** The 4 of `el9_4` or `module+el9.4.0`. */
 const findMinor = (version: string): string | undefined => /(?:\.el\d+_|module[+_]el\d+\.)(\d+)/.exec(version)?.[1];
 
-/** Whether a fix is for a build's own stream of a module, or else neither is a module's. */
+/** Whether a fix and a build are of the same module stream, as 18.20.1 and 18.19.0 are of nodejs:18, or both of none. */
 function isSameModule(judged: EntryVerdict, { version }: Build): boolean {
   const fix = findFix(judged);
   const [fixIsModule, isModule] = [fix.includes(".module"), version.includes(".module")];
@@ -50,6 +55,7 @@ function isSameModule(judged: EntryVerdict, { version }: Build): boolean {
 
 const isMainLine = (stream: string | undefined): boolean => stream === undefined || EXTENSION.test(stream);
 
+/** Undefined if the entry is surely for other builds, as EUS 9.2 is for an `el9_4` build. */
 function findRelevance(judged: EntryVerdict, build: Build): Relevance | undefined {
   const { stream, minor } = findDistro(judged) ?? {};
   const isOwnMinor = minor === undefined || minor === (build.distro.minor ?? findMinor(build.version));
@@ -63,6 +69,7 @@ function findRelevance(judged: EntryVerdict, build: Build): Relevance | undefine
   return flavour === undefined ? "possible" : "product";
 }
 
+/** Turns a hit in a stream that may not be the build's into a doubt that names the stream. */
 function toDoubt(judged: EntryVerdict): EntryVerdict {
   if (judged.verdict !== "affected") return judged;
   const { entry, range } = judged;
@@ -75,7 +82,7 @@ function toDoubt(judged: EntryVerdict): EntryVerdict {
   return { ...unknown("other_release", reason, range), entry };
 }
 
-/** The fix to name comes first: one that needs no subscription, one for the build's own minor release, the highest. */
+/** Puts first the fix to recommend: a free one before a paid one, then one for the build's minor release, then the highest. */
 function compareFixes(a: EntryVerdict, b: EntryVerdict, { version }: Build): number {
   const rank = (judged: EntryVerdict): number =>
     2 * Number(findDistro(judged)?.stream !== undefined) + Number(findMinor(findFix(judged)) !== findMinor(version));
@@ -85,7 +92,7 @@ function compareFixes(a: EntryVerdict, b: EntryVerdict, { version }: Build): num
 }
 
 function chooseOwn(own: EntryVerdict[], build: Build): EntryVerdict[] {
-  // A backport to the build's own minor release has a lower version than the main line's fix, and is as good.
+  // A build at `-5.el9_2` that has the backport for 9.2 is fixed, although the main line's fix, `-8.el9_4`, is higher.
   const minor = findMinor(build.version);
   const backports = own.filter(
     (one) =>
@@ -101,7 +108,7 @@ function chooseOwn(own: EntryVerdict[], build: Build): EntryVerdict[] {
   const chosen = own.filter((_, at) => best !== undefined && relevances[at] === best);
   const agree = new Set(chosen.map(({ verdict }) => verdict)).size === 1;
   if (best === "product" || best === "possible" || (best === "special" && !agree)) return chosen.map(toDoubt);
-  // An announcement gives one version for several flaws, and a tracker each flaw's own.
+  // An announcement (USN-…) gives one version for several flaws. The tracker (UBUNTU-CVE-…) has this flaw's own.
   const tracked = chosen.filter((one) => isTrackerId(one.entry.advisory ?? "") && findFix(one) !== "");
   return (tracked.length > 0 ? tracked : chosen).toSorted((a, b) => compareFixes(a, b, build));
 }
