@@ -69,7 +69,13 @@ function checkOpenRange(judged: EntryVerdict, context: Context, flaw: Flaw): Ran
 }
 
 /** "SharePoint Server 2019" names no build, but takes in each one that is too old to have the fix. */
-function checkYear(judged: EntryVerdict, { installed, released }: Context, flaw: Flaw): RangeVerdict | undefined {
+function checkYear(
+  judged: EntryVerdict,
+  { installed, released, convention }: Context,
+  flaw: Flaw,
+): RangeVerdict | undefined {
+  // A guessed branch shows no build's age: every Office since 2016 is 16.0.
+  if (!convention.branch) return undefined;
   if (judged.verdict !== "unknown" || !["no_order", "whole_branch"].includes(judged.doubt)) return undefined;
   const range = judged.entry.ranges.find((one) => isSingleVersion(one) && one.max === String(installed.edition.year));
   return range && isMuchOlder(released, flaw) ? { verdict: "affected", range } : undefined;

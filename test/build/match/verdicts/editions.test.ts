@@ -126,9 +126,10 @@ describe("a release with two names", () => {
 });
 
 it.each([
-  ["2022-01-01", "affected"],
-  ["2023-09-01", "no_order"],
-])("a record that names only an edition's year, of a build that was replaced on %s, is %s", async (date, verdict) => {
-  const flaws = [flaw({ Gate: "2016 || 2019" }), flaw({ Gate: "<16.0.10409.2" }, { date })];
-  expect(await judge(flaws, "Gate 2019", "16.0.10406.2")).toBe(verdict);
+  ["Microsoft / SharePoint Server", "2022-01-01", "affected"],
+  ["Microsoft / SharePoint Server", "2023-09-01", "no_order"],
+  ["Acme / Gate", "2022-01-01", "no_order"],
+])("a record that names only the year of %s, for a build replaced on %s, is %s", async (name, date, verdict) => {
+  const flaws = [{ entries: [makeEntry(name, "2016 || 2019")] }, { entries: [makeEntry(name, "<16.0.10409.2")], date }];
+  expect(await judgeFirst(flaws, makeItem(`${name} 2019`, "16.0.10406.2"))).toBe(verdict);
 });
