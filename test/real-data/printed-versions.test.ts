@@ -9,7 +9,8 @@ const VERDICTS = [
   [MICROSOFT, "Microsoft .NET SDK 7.0.302 (x64)", "7.3.223.22005", "CVE-2024-21409", "affected"],
   [MICROSOFT, "Microsoft .NET SDK 7.0.302 (x64)", "7.3.223.22005", "CVE-2023-38180", "unknown"],
   ["Siemens", "SIMATIC WinCC", "V8.0 Update 6", "CVE-2024-35783", "clear"],
-  ["Siemens", "SIMATIC WinCC", "V8.0 Update 6", "CVE-2019-10922", "clear"],
+  // Beside "V7.2 and earlier", the advisory lists every version of "V7.3 and newer".
+  ["Siemens", "SIMATIC WinCC", "V8.0 Update 6", "CVE-2019-10922", "unknown"],
   ["Siemens", "SIMATIC WinCC", "V7.3", "CVE-2019-10922", "affected"],
   ["Siemens", "SIMATIC WinCC", "V7.2", "CVE-2019-10922", "affected"],
   ["Sophos", "Sophos Firewall", "SFOS 20.0.2 MR-2-Build378", "CVE-2024-12728", "affected"],
