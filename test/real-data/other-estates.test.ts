@@ -6,10 +6,10 @@ import { WHOLE_FEED } from "../support/imported.js";
 // 120 products that estate.csv lacks, split at random into two inventories. Each has one flaw, model-labelled from the
 // raw records, which its old row has and its new row does not. Tune no rule to the second: it measures how rules carry over.
 
-// What commit bac46dd gives.
+// The figures as last measured. docs/match.md states the second's.
 const BASELINES = {
-  first: { affected: 44, missed: 0, unrecognised: 10, clear: 41, falseAlarms: 0, openDoubts: 608 },
-  second: { affected: 39, missed: 4, unrecognised: 12, clear: 44, falseAlarms: 0, openDoubts: 639 },
+  first: { affected: 58, missed: 0, unrecognised: 1, clear: 55, falseAlarms: 0, openDoubts: 402 },
+  second: { affected: 51, missed: 3, unrecognised: 1, clear: 57, falseAlarms: 0, openDoubts: 625 },
 };
 
 function outcomeOf(report, row, flaw) {
