@@ -8,9 +8,8 @@ import { wholeNumber } from "../terminal/options.js";
 import { note, print } from "../terminal/output.js";
 import { MockBucket, type Upload } from "./bucket.js";
 import { type Corpus, growCorpus } from "./corpus.js";
-import { writeInventory } from "./inventory.js";
 import { measureLargeSnapshot } from "./large-snapshot.js";
-import { type Cost, sealfeed } from "./processes.js";
+import { measureMatching } from "./matching.js";
 import { measureQueries } from "./queries.js";
 import {
   type Built,
@@ -31,7 +30,7 @@ import { importSeeds, type Seeds } from "./seeds.js";
 import { freePort, startServe, withServer } from "./servers.js";
 import { measureDetails, measureLists } from "./serving.js";
 import { crowdOut, soak } from "./soak.js";
-import { measureColdLists, measureColdMatches } from "./static-host.js";
+import { measureColdLists } from "./static-host.js";
 import { describeHourlyUpload, measureMonth } from "./uploads.js";
 
 const PARTS = ["upload", "sync", "runner", "verify", "cold", "answers", "serve", "queries", "load"];
@@ -73,14 +72,14 @@ async function measure(seeds: Seeds, size: number, scratch: string, parts: reado
   const run: Run = { results: [result], remarks: [corpus.describe()] };
   await fillRecentPart(built);
   const bucket = new MockBucket(join(scratch, "bucket"), await freePort());
-  const { firstSync, upload } = await measureHour(built, bucket, parts, run);
+  const upload = await measureHour(built, bucket, parts, run);
   run.remarks.push(describeRelease(built));
   if (parts.includes("cold")) run.results.push(...(await measureColdLists(corpus, scratch)));
   if (parts.includes("verify")) run.results.push(...(await measureChecks(built)));
   await warm(corpus.folder);
-  if (parts.includes("answers")) run.results.push(...(await measureAnswers(built, firstSync)));
   if (parts.includes("queries")) run.results.push(...(await measureQueries(corpus.folder, scratch)));
   if (parts.includes("serve") || parts.includes("load")) await measureServer(corpus, scratch, parts, run);
+  if (parts.includes("answers")) run.results.push(...(await measureMatching(built)));
   // Last, because it empties the recent part.
   if (upload) run.results.push(...(await measureMonth(built, bucket, upload)));
   return run;
@@ -92,7 +91,7 @@ async function measureHour(
   bucket: MockBucket,
   parts: readonly string[],
   { results }: Run,
-): Promise<{ firstSync?: Cost; upload?: Upload }> {
+): Promise<Upload | undefined> {
   const { folder } = built.corpus;
   const firstSync = parts.includes("sync") ? await measureFirstSync(built) : undefined;
   if (firstSync) results.push(timed("First `sync`, of a whole drop", firstSync, built.fullBuild));
@@ -102,17 +101,7 @@ async function measureHour(
   if (parts.includes("runner")) results.push(await measureRunner(built, bucket), await measureLean(built));
   const upload = parts.includes("upload") ? await bucket.plan(folder) : undefined;
   if (upload) results.push(describeHourlyUpload(built, upload));
-  return { firstSync, upload };
-}
-
-/** The cold matches are left out without a `firstSync` to compare them with. */
-async function measureAnswers({ corpus, scratch, oneThread }: Built, firstSync: Cost | undefined): Promise<Result[]> {
-  const inventory = writeInventory(corpus, scratch);
-  const match = await sealfeed(corpus.folder, "match", inventory);
-  return [
-    timed("`match`, 1,000 components", match, oneThread, { ratio: 0.05 }),
-    ...(firstSync ? await measureColdMatches(corpus, inventory, scratch, firstSync) : []),
-  ];
+  return upload;
 }
 
 async function measureServer(corpus: Corpus, scratch: string, parts: readonly string[], run: Run): Promise<void> {

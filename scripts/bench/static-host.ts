@@ -1,9 +1,6 @@
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { gunzipSync } from "node:zlib";
-import glob from "fast-glob";
 import { request } from "undici";
-import { CHUNKS_FOLDER, feedPaths } from "../../build/disk/paths.js";
 import { unpackFile } from "../../build/index/stored-files.js";
 import { formatCount } from "../../build/progress.js";
 import type { HostFiles } from "../../build/release/read/packets.js";
@@ -11,10 +8,9 @@ import type { Parameters } from "../../build/replies/parameters.js";
 import { askRelease } from "../../build/replies/routes.js";
 import { openHostedRelease } from "../../build/transfer/hosted/open.js";
 import { parsePin } from "../../build/trust/certificate.js";
-import { measureFiles } from "./amounts.js";
 import type { Corpus } from "./corpus.js";
-import { type Cost, readPin, startSealfeed } from "./processes.js";
-import { formatCost, type Result, report } from "./results.js";
+import { readPin } from "./processes.js";
+import { type Result, report } from "./results.js";
 import { startNginx, withServer } from "./servers.js";
 
 // What a reader with no feed folder and an empty cache pays, from nginx.
@@ -65,10 +61,6 @@ async function measureColdList(url: string, pin: string, name: string, parameter
   });
 }
 
-function sumMegabytes(folder: string): number {
-  return measureFiles(folder, glob.sync("**", { cwd: folder })).bytes / 1e6;
-}
-
 export function measureColdLists({ folder }: Corpus, scratch: string): Promise<Result[]> {
   return withServer(startNginx(folder, scratch), async ({ url }) => {
     const results: Result[] = [];
@@ -77,28 +69,4 @@ export function measureColdLists({ folder }: Corpus, scratch: string): Promise<R
     }
     return results;
   });
-}
-
-/** What was downloaded is what the empty cache holds afterwards. */
-export function measureColdMatches({ folder }: Corpus, inventory: string, scratch: string, firstSync: Cost) {
-  async function measure(url: string, quick: boolean): Promise<Result> {
-    const cache = join(scratch, quick ? "quick-cache" : "whole-cache");
-    const args = ["match", inventory, "--from", url, "--pin", readPin(folder), ...(quick ? ["--quick"] : [])];
-    const cost = await startSealfeed(undefined, args, { env: { SEALFEED_CACHE: cache, no_proxy: "*" } }).finish();
-    const [fetched, whole] = [sumMegabytes(cache), sumMegabytes(join(feedPaths(folder).public, CHUNKS_FOLDER))];
-    const ratio = cost.seconds / firstSync.seconds;
-    return report({
-      name: `Cold \`match --from${quick ? " --quick" : ""}\`, 1,000 components`,
-      measured: `${formatCost(cost)}; fetches ${fetched.toFixed(1)} MB`,
-      baseline: `first \`sync\`: ${firstSync.seconds.toFixed(1)} s, fetches ${whole.toFixed(0)} MB`,
-      ratio,
-      target: `at most 0.05; ${quick ? "10 MB" : "half the download"}`,
-      met: ratio <= 0.05 && fetched <= (quick ? 10 : whole / 2),
-      cost,
-    });
-  }
-  return withServer(startNginx(folder, scratch), async ({ url }) => [
-    await measure(url, false),
-    await measure(url, true),
-  ]);
 }

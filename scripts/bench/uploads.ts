@@ -8,7 +8,8 @@ import { sealfeed } from "./processes.js";
 import { type Built, readRelease } from "./releases.js";
 import { type Result, sized, timed } from "./results.js";
 
-const MONTH_MS = 30 * DAY_MS;
+export const MONTH_DAYS = 30;
+const MONTH_MS = MONTH_DAYS * DAY_MS;
 const HOURS = MONTH_MS / HOUR_MS;
 const MONTH_ROW = "30 days of hourly releases";
 const MOST = { hour: { bytes: 20e6, files: 2000 }, month: { bytes: 70e9, files: 1_300_000 } };
@@ -25,6 +26,12 @@ export function describeHourlyUpload({ corpus }: Built, upload: Upload): Result 
   return limited("An hour's upload", amountOf(upload), MOST.hour, folders);
 }
 
+/** In a month of ordinary days. */
+export function countBaseMoves(records: number): number {
+  const fillMs = ((records * SCHEDULE.recentShare) / CHANGES_A_DAY) * DAY_MS;
+  return MONTH_MS / Math.min(fillMs, SCHEDULE.baseAgeMs);
+}
+
 /** Moves the base, and sums a month from that release and an hour's. */
 export async function measureMonth({ corpus, fullBuild }: Built, bucket: MockBucket, hour: Upload): Promise<Result[]> {
   const { records, recent } = readRelease(corpus.folder);
@@ -39,8 +46,7 @@ export async function measureMonth({ corpus, fullBuild }: Built, bucket: MockBuc
   const snapshot = measureFiles(feedPaths(corpus.folder).public, compacted.written.filter(isSnapshot));
   const move = sumAmounts([1, amountOf(compacted)], [-1, snapshot]);
 
-  const fillMs = ((records * SCHEDULE.recentShare) / CHANGES_A_DAY) * DAY_MS;
-  const moves = MONTH_MS / Math.min(fillMs, SCHEDULE.baseAgeMs);
+  const moves = countBaseMoves(records);
   // A snapshot that is small enough comes with each hour's upload.
   const snapshots = hour.written.some(isSnapshot) ? moves : MONTH_MS / SCHEDULE.snapshotAgeMs;
   const month = sumAmounts([HOURS - moves, amountOf(hour)], [moves, move], [snapshots, snapshot]);
