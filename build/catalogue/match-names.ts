@@ -18,7 +18,7 @@ import {
 import { together, type Work } from "../index/work.js";
 import type { NameReading } from "../records/name-question.js";
 import { findLikeness } from "./likeness.js";
-import { listNumbers, type MatchTable, type Spelling } from "./match-table.js";
+import type { MatchTable, Spelling } from "./match-table.js";
 import type { NameSource, NearName } from "./name-search.js";
 
 /** Products and vendors as the matching table shows them. It stores no counts, so they are taken from the spellings. */
@@ -31,9 +31,10 @@ export class MatchNames implements NameSource {
     const spellings = yield* this.table.readSpellings(keys);
     const found = new Set<Spelling>();
     for (const row of keys) {
-      for (const spelling of listNumbers([row]).flatMap((number) => spellings.get(number) ?? [])) {
+      for (const spelling of Array.from(row.value, (number) => spellings.get(number))) {
+        if (!spelling?.refs.length) continue;
         const key = isVendorKey(row.key) ? row.key : row.key + listVendorKeys(spelling).join(KEY_JOINT);
-        if (spelling.refs.length > 0 && readings.some((reading) => keyAnswers(key, reading))) found.add(spelling);
+        if (readings.some((reading) => keyAnswers(key, reading))) found.add(spelling);
       }
     }
     return [...found];
@@ -84,8 +85,9 @@ const PART_OF: Record<NearField, (canonical: string) => string> = { product: own
 const isCounted = ({ refs }: Spelling): boolean => !refs.every(isAdvisoryRef);
 
 function countCves(spellings: readonly Spelling[]): number {
-  const refs = spellings.flatMap((spelling) => spelling.refs.filter((ref) => !isAdvisoryRef(ref)));
-  return spellings.length === 1 ? refs.length : new Set(refs).size;
+  const cves = new Set<number>();
+  for (const { refs } of spellings) for (const ref of refs) if (!isAdvisoryRef(ref)) cves.add(ref);
+  return cves.size;
 }
 
 function toProducts(spellings: readonly Spelling[]): Product[] {

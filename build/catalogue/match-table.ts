@@ -155,4 +155,4 @@ export class MatchTable {
   }
 }
 
-export const listNumbers = (keys: readonly KeyRow[]): number[] => keys.flatMap(({ value }) => Array.from(value));
+const listNumbers = (keys: readonly KeyRow[]): number[] => keys.flatMap(({ value }) => Array.from(value));

@@ -60,6 +60,8 @@ type Found = Map<number, { ref: RecordRef; product: string | null; matches: Matc
 /** For a jar that has no Maven metadata, SBOM tools make a group of its name, or end one with it. */
 const GUESSED_GROUP = /^maven\/(?:[^./]+\/[^/]+|(?:[^/]+\.)?([^/]+)\/\1)$/;
 
+const NO_TEXT: Flaw["text"] = { bounds: [], reachesOlderBranches: false };
+
 const findPackageKey = remembering(packageKey);
 const isAdvisory = ({ cves }: RecordSummary): boolean => cves !== undefined;
 
@@ -82,13 +84,16 @@ export function* findCandidates(catalogue: Catalogue, all: Software[]): Work<Map
     const cve = summaries.find((record) => !isAdvisory(record)) ?? otherCves.get(id);
     const flaw = makeFlaw(id, cve, summaries.filter(isAdvisory));
     if (flaw === undefined) continue;
-    for (const { software, entry } of group.flatMap(({ matches }) => matches)) {
-      const last = candidates.get(software)?.at(-1);
-      if (last?.flaw === flaw) last.entries.push(entry);
-      else candidates.get(software)?.push({ flaw, entries: [entry] });
-    }
+    for (const { matches } of group) for (const match of matches) addEntry(candidates, flaw, match);
   }
   return new Map(Array.from(candidates, ([software, found]) => [software, keepGuesses(joinAliases(found))]));
+}
+
+function addEntry(candidates: Map<Software, Candidate[]>, flaw: Flaw, { software, entry }: Match): void {
+  const own = candidates.get(software);
+  const last = own?.at(-1);
+  if (last?.flaw === flaw) last.entries.push(entry);
+  else own?.push({ flaw, entries: [entry] });
 }
 
 /** A record once for each of its flaws, with the entries that are for that one. */
@@ -212,14 +217,13 @@ function makeFlaw(id: string, cve: RecordSummary | undefined, advisories: Record
   const published = first.published ?? advisories[0]?.published ?? null;
   const year = Number(/^CVE-(\d{4})/.exec(id)?.[1]);
   const advised = advisories.map(({ facts }) => facts);
-  const facts = joinFacts(id, first.facts, advised);
   return {
-    facts,
+    facts: advised.length > 0 ? joinFacts(id, first.facts, advised) : first.facts,
     changes: records.map(({ seq, changedAt }) => ({ seq, changedAt })),
     published,
     knownBy: published !== null && year ? Math.min(published, Date.UTC(year + 1, 0)) : published,
     isUnfixed: first.isUnfixed ?? false,
-    malicious: records.some((record) => listIds(record.facts).some((own) => own.startsWith(MALWARE_PREFIX))),
-    text: first.text ?? { bounds: [], reachesOlderBranches: false },
+    malicious: advised.flatMap(listIds).some((own) => own.startsWith(MALWARE_PREFIX)),
+    text: first.text ?? NO_TEXT,
   };
 }

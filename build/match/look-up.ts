@@ -30,7 +30,9 @@ export function* resolveTargets(catalogue: Catalogue, items: Item[], coverage: C
   };
   function* fetchCount(name: AskedName): Work {
     const spellings = yield* names.source.findSpellings(names.read(name));
-    counts.set(askedKey(name), new Set(spellings.flatMap(({ refs }) => refs)).size);
+    const records = new Set<number>();
+    for (const { refs } of spellings) for (const ref of refs) records.add(ref);
+    counts.set(askedKey(name), records.size);
   }
   for (;;) {
     const targets = findTargets(items, countKnown, coverage);

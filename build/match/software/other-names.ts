@@ -7,7 +7,7 @@ import { isSingleVersion } from "../../records/ranges.js";
 import type { Affected } from "../../records/schemas.js";
 import { NO_CONVENTION } from "../conventions/convention.js";
 import { findConvention } from "../conventions/table.js";
-import { type Candidate, isGuess, isSureMatch, nameAuthor } from "../flaw.js";
+import { type Candidate, isGuess, isGuessed, isSureMatch, nameAuthor } from "../flaw.js";
 import { isExcluded, matchProduct } from "./name-match.js";
 import type { Software } from "./software.js";
 
@@ -122,13 +122,15 @@ export function readAsOtherName(entry: Affected, names: OtherNames): Affected | 
  */
 export function keepGuesses(candidates: Candidate[]): Candidate[] {
   const distinct = new Set(
-    candidates.flatMap(({ entries }) => {
+    candidates.filter(isGuessed).flatMap(({ entries }) => {
       const others = entries.filter(({ matchedBy }) => matchedBy === "other_name");
       const authors = others.length > 0 ? entries.filter(isSureMatch).map(nameAuthor) : [];
       return others.filter((entry) => authors.includes(nameAuthor(entry))).map(findCanonicalKey);
     }),
   );
-  return candidates.flatMap(({ flaw, entries }) => {
+  return candidates.flatMap((candidate) => {
+    if (!isGuessed(candidate)) return candidate;
+    const { flaw, entries } = candidate;
     const own = entries.filter((entry) => !isGuess(entry));
     const kept = own.length > 0 ? own : entries.filter((entry) => !distinct.has(findCanonicalKey(entry)));
     return kept.length > 0 ? { flaw, entries: kept } : [];

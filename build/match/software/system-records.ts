@@ -37,7 +37,7 @@ export function identifySystem(
 
 function filterEntries(candidates: Candidate[], isKept: (entry: MatchedEntry) => boolean): Candidate[] {
   return candidates
-    .map(({ flaw, entries }) => ({ flaw, entries: entries.filter(isKept) }))
+    .map((one) => (one.entries.every(isKept) ? one : { flaw: one.flaw, entries: one.entries.filter(isKept) }))
     .filter(({ entries }) => entries.length > 0);
 }
 

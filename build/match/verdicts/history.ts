@@ -4,7 +4,7 @@ import { compareWithBound } from "../../records/versions/contains.js";
 import type { Order } from "../../records/versions/order.js";
 import type { ComparedRange } from "../../records/versions/own-order.js";
 import { type Convention, leadingNumbers } from "../conventions/convention.js";
-import type { Candidate, Flaw } from "../flaw.js";
+import { type Candidate, type Flaw, listDistinctEntries } from "../flaw.js";
 import { readEntryEdition } from "../software/edition.js";
 import { findBranchInName, isOnBranch } from "./branches.js";
 import { isWithinScale, readNumbers } from "./numbering.js";
@@ -95,7 +95,7 @@ export class VersionHistory {
     }
     this.versions = [...versions];
     this.renumbering = new Renumbering(candidates);
-    const products = candidates.flatMap(({ entries }) => entries).filter(({ purl }) => purl === null);
+    const products = listDistinctEntries(candidates).filter(({ purl }) => purl === null);
     this.namesBranches = products.some((entry) => {
       const branch = findBranchInName(entry);
       return branch !== undefined && entry.ranges.some(({ max }) => isOnBranch(max, branch));

@@ -1,7 +1,7 @@
 import { compareVersions } from "../../records/versions/compare.js";
 import { compareWithBound } from "../../records/versions/contains.js";
 import { parseGeneral } from "../../records/versions/general.js";
-import type { Candidate, MatchedEntry } from "../flaw.js";
+import { type Candidate, listDistinctEntries, type MatchedEntry } from "../flaw.js";
 import { readNumbers } from "./numbering.js";
 
 // Some products have two names for each release, and records give both: "2023.0.1 (15.0.1)", "20.0 MR3 (20.0.3)". An
@@ -24,10 +24,10 @@ export class Renumbering {
   private hasTwoNames = false;
 
   constructor(candidates: readonly Candidate[]) {
-    for (const { flaw, entries } of candidates) {
-      for (const { min, max } of entries.flatMap(({ purl, ranges }) => (purl === null ? ranges : []))) {
-        for (const bound of [min, max]) if (bound?.endsWith(")")) this.addBound(bound);
-      }
+    for (const { ranges } of listDistinctEntries(candidates).filter(({ purl }) => purl === null)) {
+      for (const { min, max } of ranges) for (const bound of [min, max]) if (bound?.endsWith(")")) this.addBound(bound);
+    }
+    for (const { flaw } of candidates) {
       const { bounds } = flaw.text;
       for (const [at, { version }] of bounds.entries()) this.addPair(version, bounds[at + 1]?.version ?? "");
     }
