@@ -14,7 +14,7 @@ export type { Finding, SuppressedFinding } from "./match/matches.js";
 export type { PlanRow } from "./match/plan/plan.js";
 export type { Unchecked } from "./match/unchecked.js";
 export type { Progress } from "./progress.js";
-export type { Advisory, Breach, Cve, Gang, Incident, News } from "./records/schemas.js";
+export type { Advisory, Breach, Cve, Gang, Incident, Lifecycle, News } from "./records/schemas.js";
 export type { FeedReader, ListParameters } from "./replies/reader.js";
 export type { ChangesPage, GangDetail, ListPage, Stats } from "./replies/schemas.js";
 export { type Client, createClient } from "./transfer/client/client.js";

@@ -55,6 +55,7 @@ export class Catalogue {
       incident: open("incident"),
       breach: open("breach"),
       gang: open("gang"),
+      lifecycle: open("lifecycle"),
       product: open("product"),
     };
     const { recent, small } = index;

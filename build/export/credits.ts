@@ -18,6 +18,7 @@ const LIST_SOURCES: Record<ListName, string[]> = {
   incidents: LEAK_SOURCES,
   breaches: BREACH_SOURCES,
   gangs: ["misp", "gang-cves", ...LEAK_SOURCES],
+  lifecycles: ["endoflife"],
 };
 
 /**

@@ -33,6 +33,7 @@ async function* endLines(pieces: AsyncIterable<string>): AsyncGenerator<string> 
 }
 
 function requireRecords({ list, ...rest }: Selection): Selection<RecordList> {
-  if (list !== "products") return { list, ...rest };
-  throw new SealfeedError("usage", "products are only names, which STIX and MISP have no use for; give --format csv");
+  if (list !== "products" && list !== "lifecycles") return { list, ...rest };
+  const what = list === "products" ? "products are only names" : "life cycles are only dates";
+  throw new SealfeedError("usage", `${what}, which STIX and MISP have no use for; give --format csv`);
 }

@@ -46,6 +46,11 @@ const COLUMNS: { [Name in ListName]: Column<Row<Name>>[] } = {
     ...fields("sources"),
   ],
   products: fields("vendor", "product", "count"),
+  lifecycles: [
+    ...fields("id", "name", "aliases", "category", "cpes", "purls", "url"),
+    ["cycles", ({ cycles }) => cycles.map(({ name, ends }) => `${name}: ${describeEnd(ends)}`)],
+    ...fields("sources"),
+  ],
 };
 
 /** `Fortinet FortiOS >=7.2.0 <7.2.5`. */
@@ -63,4 +68,9 @@ export async function* formatCsvExport<Name extends ListName>(selection: Selecti
 
 export async function* formatNdjsonExport(selection: Selection): AsyncGenerator<string> {
   for await (const rows of readRows(selection)) yield rows.map((row) => JSON.stringify(row)).join("\n");
+}
+
+function describeEnd(ends: string | boolean): string {
+  if (typeof ends === "string") return ends;
+  return ends ? "ended" : "no end announced";
 }

@@ -7,7 +7,7 @@ import type { ListName, Release } from "../trust/release.js";
 
 export type Row<Name extends ListName> = ListPage<Name>["items"][number];
 /** The lists of records. `products` holds only names and counts. */
-export type RecordList = Exclude<ListName, "products">;
+export type RecordList = Exclude<ListName, "products" | "lifecycles">;
 
 /** What is being exported. The same selection always gives the same bytes. */
 export interface Selection<Name extends ListName = ListName> {

@@ -48,7 +48,7 @@ export function entrySize(entry: EntryHeader & { size: number }): number {
 }
 
 const HEAD = /^\{"changed_at":"([^"]{24})","id":"([^"]{1,128})","op":"(upsert|delete)","record":/;
-const TAIL = /,"seq":([1-9]\d{0,14}),"type":"([a-z]{1,8})"\}$/;
+const TAIL = /,"seq":([1-9]\d{0,14}),"type":"([a-z]{1,9})"\}$/;
 const ID_FORMS: Partial<Record<RecordType, RegExp>> = { cve: CVE_ID, gang: GANG_SLUG };
 
 /** Takes an entry apart. The id is checked here because it becomes a file name; the record is not parsed. */

@@ -5,7 +5,14 @@ import { canonicalText } from "../packet/canonical.js";
 import type { Aliases } from "../records/aliases.js";
 import { gangResolver } from "../records/gangs.js";
 import { BUILT_IN_NAME_ALIASES } from "../records/name-aliases.js";
-import { advisorySchema, breachSchema, newsSchema, type RecordOf, type RecordType } from "../records/schemas.js";
+import {
+  advisorySchema,
+  breachSchema,
+  lifecycleSchema,
+  newsSchema,
+  type RecordOf,
+  type RecordType,
+} from "../records/schemas.js";
 import {
   ADVISORY_SOURCES,
   BREACH_SOURCES,
@@ -54,6 +61,7 @@ export function loadContent(paths: Pick<FeedPaths, "content" | "imported">): Mer
     leaks: loadImported(paths.imported, LEAK_SOURCES, leakLineSchema, report),
     exploits: loadImported(paths.imported, ["gang-cves"], gangCvesLineSchema, report),
     profiles: loadImported(paths.imported, ["misp"], gangProfileSchema, report),
+    lifecycles: loadImported(paths.imported, ["endoflife"], lifecycleSchema, report),
   };
 
   const advisory = mergeAdvisories(imported.advisory, curated.advisory, report);
@@ -88,7 +96,7 @@ export function loadContent(paths: Pick<FeedPaths, "content" | "imported">): Mer
       products: [...BUILT_IN_NAME_ALIASES.products, ...own.products, ...aliasesOfCpes(curatedProducts)],
       gangs: table,
     },
-    records: { advisory, news, incident, breach, gang: gangs },
+    records: { advisory, news, incident, breach, gang: gangs, lifecycle: imported.lifecycles.map(({ line }) => line) },
     cveExtras: linkCves(cves, gangs, advisory),
     curatedDigest,
     notes: describeGaps(incident),

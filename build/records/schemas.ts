@@ -2,11 +2,11 @@ import * as z from "zod";
 import { CVE_ID, GANG_SLUG, RECORD_ID } from "./ids.js";
 import { SEVERITIES } from "./severities.js";
 
-// The six record types as a release holds them. Every field is always present, and null or empty when unknown.
+// The seven record types as a release holds them. Every field is always present, and null or empty when unknown.
 // Unknown fields pass, so that a mirror can carry records to which a later version has added one. For the same reason
 // an added field is optional: what an earlier version stored lacks it.
 
-export const RECORD_TYPES = ["cve", "advisory", "news", "incident", "breach", "gang"] as const;
+export const RECORD_TYPES = ["cve", "advisory", "news", "incident", "breach", "gang", "lifecycle"] as const;
 export type RecordType = (typeof RECORD_TYPES)[number];
 
 /** From the most to the least severe. */
@@ -201,6 +201,33 @@ export const gangSchema = z.object({
   sources: names,
 });
 
+const daySchema = z.string().regex(/^\d{4}-\d\d-\d\d$/);
+
+const cycleSchema = z.object({
+  name: z.string(),
+  label: z.string(),
+  released: daySchema.nullable(),
+  ends: z
+    .union([daySchema, z.boolean()])
+    .describe("The day on which support ends. With no known day: true if it has ended, and false if not"),
+  extended_until: daySchema.nullable().describe("The end of extended support, which is often paid for"),
+  latest: text.describe("Its newest version"),
+});
+
+export const lifecycleSchema = z.object({
+  id: idSchema.describe("endoflife.date's name for the product"),
+  name: z.string(),
+  aliases: names,
+  category: text,
+  cpes: names,
+  purls: names,
+  url: linkSchema.nullable(),
+  support: text.describe("What the vendor calls the support that `ends` is about"),
+  extended_support: text.describe("What it calls extended support"),
+  cycles: z.array(cycleSchema).describe("The lines of releases, newest first"),
+  sources: names,
+});
+
 export const RECORD_SCHEMAS = {
   cve: cveSchema,
   advisory: advisorySchema,
@@ -208,6 +235,7 @@ export const RECORD_SCHEMAS = {
   incident: incidentSchema,
   breach: breachSchema,
   gang: gangSchema,
+  lifecycle: lifecycleSchema,
 };
 
 export type VersionRange = z.infer<typeof versionRangeSchema>;
@@ -219,6 +247,8 @@ export type News = z.infer<typeof newsSchema>;
 export type Incident = z.infer<typeof incidentSchema>;
 export type Breach = z.infer<typeof breachSchema>;
 export type Gang = z.infer<typeof gangSchema>;
+export type Lifecycle = z.infer<typeof lifecycleSchema>;
+export type Cycle = z.infer<typeof cycleSchema>;
 
 export type RecordOf<Type extends RecordType> = z.infer<(typeof RECORD_SCHEMAS)[Type]>;
 export type AnyRecord = RecordOf<RecordType>;

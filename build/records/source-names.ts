@@ -10,7 +10,7 @@ export const LEAK_SOURCES = ["ransomlook", "ransomware-live", "ransomwatch"];
 export const BREACH_SOURCES = ["kvkk", "sec", "hibp"];
 export const NEWS_SOURCES = ["news"];
 
-/** A name here only stops the warning of an unknown folder. The last two are read by name, in merge/content.ts. */
+/** A name here only stops the warning of an unknown folder. The last three are read by name, in merge/content.ts. */
 export const KNOWN_SOURCES = [
   ...VULNERABILITY_SOURCES,
   ...ADVISORY_SOURCES,
@@ -19,4 +19,5 @@ export const KNOWN_SOURCES = [
   ...NEWS_SOURCES,
   "gang-cves",
   "misp",
+  "endoflife",
 ];

@@ -18,6 +18,7 @@ const SUBJECTS: Record<PlainDetailType, string> = {
   news: "news item",
   incident: "leak claim",
   breach: "breach notice",
+  lifecycle: "life cycle",
 };
 
 export function replyWithDetail(type: PlainDetailType, changedAt: number, record: Uint8Array): Unsigned {

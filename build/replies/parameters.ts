@@ -80,6 +80,11 @@ export const LIST_PARAMETERS = {
     ...paging,
   }),
   products: z.strictObject({ q: words("the vendor and product"), vendor, ...paging }),
+  lifecycles: z.strictObject({
+    q: words("the id, name, aliases and category"),
+    changed_since: times.changed_since,
+    ...paging,
+  }),
 } satisfies Record<ListName, z.ZodObject>;
 
 function counting<const By extends readonly [string, ...string[]]>(groupings: By) {

@@ -1,6 +1,6 @@
 import type * as z from "zod";
 import { SealfeedError } from "../errors.js";
-import type { Advisory, Breach, Cve, Incident, News } from "../records/schemas.js";
+import type { Advisory, Breach, Cve, Incident, Lifecycle, News } from "../records/schemas.js";
 import type { ListName, Release } from "../trust/release.js";
 import type { CountedList, changesParametersSchema, LIST_PARAMETERS, STATS_PARAMETERS } from "./parameters.js";
 import type { Ask } from "./routes.js";
@@ -26,6 +26,8 @@ export interface FeedReader {
   breach(id: string): Promise<Breach>;
   /** A gang, by its slug or any of its names. */
   gang(name: string): Promise<GangDetail>;
+  /** A product's life cycle, by endoflife.date's name for it. */
+  lifecycle(id: string): Promise<Lifecycle>;
   release(): Promise<Release>;
 }
 
@@ -59,6 +61,7 @@ export function makeReader(ask: Ask): FeedReader {
     incident: (id) => ask({ route: "incidents/{id}", id }),
     breach: (id) => ask({ route: "breaches/{id}", id }),
     gang: (id) => ask({ route: "gangs/{slug}", id }),
+    lifecycle: (id) => ask({ route: "lifecycles/{id}", id }),
     release: () => ask({ route: "release" }),
   };
 }

@@ -4,7 +4,14 @@ import { finishAsync, given, type Work } from "../index/work.js";
 import { canonicalBytes, canonicalText } from "../packet/canonical.js";
 import { pagePath } from "../packet/paths.js";
 import { normaliseCveId } from "../records/ids.js";
-import { advisorySchema, breachSchema, cveSchema, incidentSchema, newsSchema } from "../records/schemas.js";
+import {
+  advisorySchema,
+  breachSchema,
+  cveSchema,
+  incidentSchema,
+  lifecycleSchema,
+  newsSchema,
+} from "../records/schemas.js";
 import { publicKeySchema } from "../trust/certificate.js";
 import { type ListName, type Release, releaseSchema } from "../trust/release.js";
 import { parseShape } from "../trust/shape.js";
@@ -95,6 +102,8 @@ const TABLE = {
     reply: ({ catalogue }, { id }) => gangReply(catalogue, id),
     answers: ({ slug }, { id }, { gangSlug }) => slug === gangSlug(id),
   }),
+  lifecycles: list("lifecycles", "Products' life cycles, the one with the newest cycle first"),
+  "lifecycles/{id}": record("lifecycle", lifecycleSchema, "Akış", "When support ends for each cycle of one product"),
   "stats/cves": stats("cves", "vulnerabilities"),
   "stats/advisories": stats("advisories", "advisories"),
   "stats/news": stats("news", "news items"),

@@ -5,6 +5,7 @@ import {
   breachSchema,
   gangSchema,
   incidentSchema,
+  lifecycleSchema,
   newsSchema,
   RECORD_SCHEMAS,
   type RecordType,
@@ -22,6 +23,7 @@ export const LIST_TYPES = {
   breaches: "breach",
   gangs: "gang",
   products: "product",
+  lifecycles: "lifecycle",
 } as const satisfies Record<ListName, CollectionType>;
 
 /** The types whose detail is the record alone, and so changes only when the record does. */
@@ -63,6 +65,7 @@ const LIST_SCHEMAS = {
   breaches: listOf(breachSchema).extend({ hints: missingHints }),
   gangs: listOf(gangSchema),
   products: listOf(productRowSchema),
+  lifecycles: listOf(lifecycleSchema),
 };
 
 type ListPages = { [Name in ListName]: z.infer<(typeof LIST_SCHEMAS)[Name]> };
@@ -114,6 +117,7 @@ const changeSchema = z.discriminatedUnion("type", [
   changeOf("incident"),
   changeOf("breach"),
   changeOf("gang"),
+  changeOf("lifecycle"),
 ]);
 
 export const changesPageSchema = z.object({

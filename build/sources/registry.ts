@@ -2,6 +2,7 @@ import { SealfeedError } from "../errors.js";
 import { didYouMean, quote } from "../records/text.js";
 import { csaf } from "./advisories/csaf.js";
 import { osv } from "./advisories/osv.js";
+import { endoflife } from "./endoflife.js";
 import type { Source } from "./source.js";
 import { isOutdated, readSourceFile } from "./store.js";
 import { gangCves } from "./threats/gang-cves.js";
@@ -32,6 +33,7 @@ export const SOURCES: readonly Source[] = [
   nuclei,
   osv,
   csaf,
+  endoflife,
   ransomlook,
   ransomwatch,
   ransomwareLive,

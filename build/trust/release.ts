@@ -1,11 +1,19 @@
 import * as z from "zod";
 import { MAX_CHUNK_BYTES, MAX_PAGE_SETS, MAX_PREVIOUS_RELEASES, RELEASE_FORMAT } from "../limits.js";
 import { aliasesSchema } from "../records/aliases.js";
-import type { RecordType } from "../records/schemas.js";
-import { timeSchema } from "../records/schemas.js";
+import { RECORD_TYPES, type RecordType, timeSchema } from "../records/schemas.js";
 
 /** The lists that can be paged. Each name is also a route. */
-export const LIST_NAMES = ["cves", "advisories", "news", "incidents", "breaches", "gangs", "products"] as const;
+export const LIST_NAMES = [
+  "cves",
+  "advisories",
+  "news",
+  "incidents",
+  "breaches",
+  "gangs",
+  "products",
+  "lifecycles",
+] as const;
 export type ListName = (typeof LIST_NAMES)[number];
 
 export const digestSchema = z.string().regex(/^[0-9a-f]{64}$/);
@@ -57,11 +65,16 @@ export function byRecordType<Value>(make: (type: RecordType) => Value): Record<R
     incident: make("incident"),
     breach: make("breach"),
     gang: make("gang"),
+    lifecycle: make("lifecycle"),
   };
 }
 
-/** Records of each type, rejected and withdrawn ones included and deletions not. */
-const countsSchema = z.object(byRecordType(() => count));
+/** Records of each type, rejected and withdrawn ones included and deletions not. Format 1 has no life cycles. */
+const countsSchema = z.object(byRecordType(() => count)).partial({ lifecycle: true });
+
+export function isSameCounts(some: Counts, others: Counts): boolean {
+  return RECORD_TYPES.every((type) => (some[type] ?? 0) === (others[type] ?? 0));
+}
 
 export const namedIndexSchema = z.object({
   format: z.int().min(1).describe("The index's format"),

@@ -68,7 +68,7 @@ const organisationSchema = z
   });
 
 const querySchema = z
-  .object({ in: z.enum(LIST_NAMES).exclude(["products"]).default("cves") })
+  .object({ in: z.enum(LIST_NAMES).exclude(["products", "lifecycles"]).default("cves") })
   .catchall(z.union([z.string(), z.number(), z.boolean(), z.array(text).transform((values) => values.join(","))]));
 
 const isWebAddress = (url: string): boolean => /^https?:\/\/\S+$/i.test(url) && URL.canParse(url);

@@ -27,7 +27,7 @@ export interface Looked {
   warnings: string[];
 }
 
-type QueryRow = ListPage<Exclude<ListName, "products">>["items"][number];
+type QueryRow = ListPage<Exclude<ListName, "products" | "lifecycles">>["items"][number];
 
 export const OUTAGE_KEY = "feed_unreachable";
 

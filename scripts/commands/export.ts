@@ -7,7 +7,7 @@ import type { ListName } from "../../build/trust/release.js";
 import { note, printAll } from "../terminal/output.js";
 import { addSourceOptions, readSource, rethrowAsUsage } from "../terminal/source-options.js";
 
-const LISTS: ListName[] = ["cves", "advisories", "news", "incidents", "breaches", "gangs", "products"];
+const LISTS: ListName[] = ["cves", "advisories", "news", "incidents", "breaches", "gangs", "products", "lifecycles"];
 
 interface Options {
   format: ExportFormat;

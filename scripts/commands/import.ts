@@ -10,6 +10,7 @@ const HELP = `
 Sources:
   vulnerabilities  cve, nvd, kev, epss, exploitdb, metasploit, nuclei
   advisories       osv, csaf
+  end of life      endoflife
   leaks and gangs  ransomlook, ransomwatch, ransomware-live, misp, gang-cves
   breach notices   hibp, sec, kvkk
   news             news

@@ -6,7 +6,7 @@ import type { ListPage } from "../../build/replies/schemas.js";
 import type { ListName } from "../../build/trust/release.js";
 import { formatTable } from "./tables.js";
 
-export type SearchedList = Exclude<ListName, "products">;
+export type SearchedList = Exclude<ListName, "products" | "lifecycles">;
 type Rows = { [List in SearchedList]: ListPage<List>["items"][number] };
 
 interface Layout<Row> {

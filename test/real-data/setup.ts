@@ -22,6 +22,7 @@ const OTHER_INPUTS = {
   "ransomware-live": ["leaks/ransomwarelive-posts*"],
   misp: ["gangs/misp*"],
   "gang-cves": ["gangs/vulnerability-matrix"],
+  endoflife: ["end-of-life/products-full*"],
   hibp: ["breaches/hibp*2025-11*"],
   sec: ["breaches/sec-submissions*"],
   kvkk: ["breaches/kvkk*"],

@@ -109,3 +109,15 @@ export const gang = (slug, fields = {}) => ({
   sources: ["curated"],
   ...fields,
 });
+
+/** `cycles` is a list, or has each one's end by its name. */
+export function lifecycle(id, cycles, fields = {}) {
+  const listed = Array.isArray(cycles) ? cycles : Object.entries(cycles).map(([name, ends]) => ({ name, ends }));
+  const blank = { released: null, ends: false, extended_until: null, latest: null };
+  return {
+    ...{ id, name: id, aliases: [], category: null, cpes: [], purls: [], url: null },
+    ...{ support: null, extended_support: null, sources: ["endoflife"] },
+    cycles: listed.map((cycle) => ({ ...blank, label: cycle.name, ...cycle })),
+    ...fields,
+  };
+}

@@ -1,4 +1,4 @@
-import { advisory, affected, breach, cve, gang, incident, news } from "./records.js";
+import { advisory, affected, breach, cve, gang, incident, lifecycle, news } from "./records.js";
 
 const on = (day) => ({ published_at: `${day}T00:00:00.000Z` });
 const score = (value) => ({ score: value, version: "3.1", vector: null, source: "cna" });
@@ -64,6 +64,7 @@ export const SERVED_RECORDS = {
     gang("lockbit", { cves: ["CVE-2021-44228"], incident_count: 1, last_seen_at: "2023-03-01T00:00:00.000Z" }),
     gang("akira", { incident_count: 1, last_seen_at: "2024-03-01T00:00:00.000Z" }),
   ],
+  lifecycle: [lifecycle("anvil", { "2": false, "1": "2020-01-01" }), lifecycle("rocket", { "3": true })],
 };
 
 /** A path of each route, with the kind of its reply and the permission that it needs. */
@@ -75,6 +76,8 @@ export const SERVED_ROUTES = [
   ["incidents", "incident_list", "Akış"],
   ["breaches", "breach_list", "Akış"],
   ["gangs", "gang_list", "Akış"],
+  ["lifecycles", "lifecycle_list", "Akış"],
+  ["lifecycles/anvil", "lifecycle_detail", "Akış"],
   ["news/n1", "news_detail", "Akış"],
   ["incidents/i1", "incident_detail", "Akış"],
   ["breaches/b1", "breach_detail", "Akış"],

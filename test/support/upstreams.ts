@@ -20,6 +20,7 @@ export const CSAF_ARCHIVE = "github.com/cisagov/CSAF/archive/refs/heads/develop.
 export const OSV = "storage.googleapis.com/osv-vulnerabilities";
 export const KEV = "www.cisa.gov/sites/default/files/feeds/known_exploited_vulnerabilities.json";
 export const EPSS = "epss.empiricalsecurity.com/epss_scores-current.csv.gz";
+export const ENDOFLIFE = "endoflife.date/api/v1/products/full";
 const OT_FEED = `${CISA_DOCUMENTS}/csaf_files/OT/white/cisa-csaf-ot-feed-tlp-white.json`;
 const RANSOMWATCH_ENDED = "2025-06-17";
 
@@ -123,6 +124,7 @@ export function upstreamFiles(year) {
     [`${RAW}/projectdiscovery/nuclei-templates/main/cves.json`]: read("exploits/nuclei-cves.json"),
     ...osvFiles(),
     ...csafFiles(),
+    [ENDOFLIFE]: gunzipSync(read("end-of-life/products-full.REBUILT.json.gz")),
     ...leakFiles(),
     [`${RAW}/MISP/misp-galaxy/main/clusters/ransomware.json`]: gunzipSync(read("gangs/misp-galaxy-ransomware.json.gz")),
     "github.com/BushidoUK/Ransomware-Vulnerability-Matrix/archive/HEAD.tar.gz": gzipSync(

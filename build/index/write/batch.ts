@@ -77,6 +77,7 @@ function joinPieces(pieces: Uint8Array[]): Pieces {
 }
 
 function readDate(record: AnyRecord): number {
+  if ("cycles" in record) return Date.parse(record.cycles[0]?.released ?? "");
   return Date.parse(("published_at" in record ? record.published_at : record.last_seen_at) ?? "");
 }
 

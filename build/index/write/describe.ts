@@ -84,6 +84,11 @@ const DOCUMENTS: { [Type in RecordType]: (record: RecordOf<Type>) => Document } 
     groups: {},
     texts: makeTexts(gang.slug, gang.name, gang.description, [...gang.aliases, ...gang.cves]),
   }),
+  lifecycle: ({ id, name, aliases, category }) => ({
+    facets: {},
+    groups: {},
+    texts: makeTexts(id, name, null, [...aliases, category]),
+  }),
 };
 
 function groupByDate({ published_at }: { published_at: string | null }): Document["groups"] {

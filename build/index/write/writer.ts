@@ -8,6 +8,7 @@ import { valueAt } from "../../log/table.js";
 import { canonicalBytes } from "../../packet/canonical.js";
 import { RECORD_TYPES, type RecordType } from "../../records/schemas.js";
 import { formatCursor } from "../../trust/cursor.js";
+import { byRecordType } from "../../trust/release.js";
 import type { BaseRoot, RecentRoot, SegmentRoot, SmallRoot } from "../format.js";
 import { IndexReader } from "../reader.js";
 import { FileCache, Segment } from "../segment.js";
@@ -121,12 +122,5 @@ function digestEntries({ table }: Log, selections: readonly Selection[], over = 
 }
 
 function listNewestChanges(log: Log): RecentRoot["changed_at"] {
-  return {
-    cve: log.newestChange(["cve"]),
-    advisory: log.newestChange(["advisory"]),
-    news: log.newestChange(["news"]),
-    incident: log.newestChange(["incident"]),
-    breach: log.newestChange(["breach"]),
-    gang: log.newestChange(["gang"]),
-  };
+  return byRecordType((type) => log.newestChange([type]));
 }

@@ -8,6 +8,9 @@ import { RECORD_TYPES, type RecordType } from "../../records/schemas.js";
 import { compareText, didYouMean } from "../../records/text.js";
 import type { Report } from "../report.js";
 
+/** Life cycles are only imported. */
+const CURATED_TYPES = RECORD_TYPES.filter((type) => type !== "lifecycle");
+
 export const CONTENT_FOLDERS = {
   cve: "cves",
   advisory: "advisories",
@@ -15,7 +18,7 @@ export const CONTENT_FOLDERS = {
   incident: "incidents",
   breach: "breaches",
   gang: "gangs",
-} satisfies Record<RecordType, string>;
+} satisfies Record<(typeof CURATED_TYPES)[number], string>;
 
 const WHERE_RECORDS_LIE = `records belong in the folders ${Object.values(CONTENT_FOLDERS).join(", ")}`;
 
@@ -57,7 +60,7 @@ export function findContentFiles(content: string, report: Report): (ContentFile 
   };
   return files.sort(compareText).flatMap((file) => {
     const [top = "", ...below] = file.split("/");
-    const type = RECORD_TYPES.find((each) => CONTENT_FOLDERS[each] === top.toLowerCase());
+    const type = CURATED_TYPES.find((each) => CONTENT_FOLDERS[each] === top.toLowerCase());
     const format = FORMATS.get(extname(file).toLowerCase());
     if (below.length === 0) return warn(file, `${WHERE_RECORDS_LIE}${didYouMean(top, SETTINGS_FILES)}`);
     if (type === undefined) {
@@ -93,7 +96,7 @@ function listFiles(folder: string, seen: Set<string>): string[] {
 }
 
 function suggestFolder(name: string): string {
-  const type = RECORD_TYPES.find((each) => each === name.toLowerCase());
+  const type = CURATED_TYPES.find((each) => each === name.toLowerCase());
   return type ? `; did you mean ${CONTENT_FOLDERS[type]}?` : didYouMean(name, Object.values(CONTENT_FOLDERS));
 }
 

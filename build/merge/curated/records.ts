@@ -3,7 +3,6 @@ import { headingKey, readTables, type Table } from "../../formats/csv.js";
 import { isMapping } from "../../formats/shapes.js";
 import { groupBy } from "../../group.js";
 import { type DayOrder, inferDayOrder, readDate } from "../../records/dates.js";
-import type { RecordType } from "../../records/schemas.js";
 import { nearest, quote } from "../../records/text.js";
 import type { Report } from "../report.js";
 import { type RawValue, readJson, readJsonLines, readYaml } from "./documents.js";
@@ -131,7 +130,7 @@ function dropDerivedFields(records: Curated<object>[], shape: Shape, report: Rep
 /** Reads every curated file below `content`. */
 export function loadCurated(content: string, report: Report) {
   const files = groupBy(findContentFiles(content, report), ({ type }) => type);
-  const read = <Fields extends Shape>(type: RecordType, shape: Fields) =>
+  const read = <Fields extends Shape>(type: keyof typeof CONTENT_FOLDERS, shape: Fields) =>
     readCurated(files.get(type) ?? [], CONTENT_FOLDERS[type], shape, report);
   return {
     cve: read("cve", CURATED_FIELDS.cve),

@@ -21,6 +21,7 @@ import { gatherTasks } from "../../threads.js";
 import type { PresentedPackets, ReleaseFacts, SignedRelease } from "../../trust/presented.js";
 import { readCertifiedKey } from "../../trust/presented.js";
 import type { ChunkRef } from "../../trust/release.js";
+import { isSameCounts } from "../../trust/release.js";
 import { aboutAsync, parseShape } from "../../trust/shape.js";
 import type { Origin } from "../read/origin.js";
 import { isDrop, withChunk } from "../read/origin.js";
@@ -59,7 +60,7 @@ export async function receiveLog({ origin, presented, next, spool, progress }: D
     throw new SealfeedError("digest_mismatch", `${subject} do not match the digest in the signed release`);
   }
   const tally = tallyChanges(log, keepLatest(appended, next.head));
-  if (!isDeepStrictEqual(countRecords(tally), next.release.counts)) {
+  if (!isSameCounts(countRecords(tally), next.release.counts)) {
     throw new SealfeedError("malformed", "the release's counts are not those of its log");
   }
   return { pending, appended, tally };

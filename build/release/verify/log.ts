@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from "node:util";
 import { chunkPath, packedPath, RELEASE_PATH } from "../../disk/paths.js";
 import { splitIntoChunks } from "../../log/assemble.js";
 import { readChunk, splitPacket } from "../../log/chunks.js";
@@ -8,6 +7,7 @@ import { packEntries } from "../../log/table.js";
 import { formatCounted } from "../../progress.js";
 import { formatCursor } from "../../trust/cursor.js";
 import type { ChunkRef } from "../../trust/release.js";
+import { isSameCounts } from "../../trust/release.js";
 import { checkRecords, findWrongChunks, makeIntake } from "../mirror/receive.js";
 import { type Drop, withChunk } from "../read/origin.js";
 import type { Inspection, Verification } from "./report.js";
@@ -71,7 +71,7 @@ async function checkEntries(
   const log = new Log(release, packEntries(entries));
   const isSound = await findings.attempt("the log", () => checkRecords(entries, signed, progress).then(() => true));
   const whole = isSound === true && wrong.length === 0 && chunks.length === release.chunks.length;
-  if (whole && !isDeepStrictEqual(log.counts(), release.counts)) {
+  if (whole && !isSameCounts(log.counts(), release.counts)) {
     findings.add(RELEASE_PATH, "malformed", "its counts are not those of its log");
   }
   return { log, whole };

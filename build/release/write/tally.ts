@@ -12,7 +12,7 @@ export type ChangeTally = Record<RecordType, Record<"added" | "changed" | "delet
 
 export function tallyChanges(log: Log, changes: readonly Change[]): ChangeTally {
   const before = log.counts();
-  const tally = byRecordType((type) => ({ added: 0, changed: 0, deleted: 0, total: before[type] }));
+  const tally = byRecordType((type) => ({ added: 0, changed: 0, deleted: 0, total: before[type] ?? 0 }));
   for (const { type, id, deleted } of changes) {
     const existed = log.find(type, id) !== undefined;
     if (existed) tally[type][deleted ? "deleted" : "changed"]++;

@@ -1,6 +1,9 @@
 import { formatCounted } from "../../../build/progress.js";
 import type { CountedList } from "../../../build/replies/parameters.js";
-import type { ListName } from "../../../build/trust/release.js";
+import type { ListName as AnyListName } from "../../../build/trust/release.js";
+
+/** The lists that have a page. */
+export type ListName = Exclude<AnyListName, "lifecycles">;
 
 interface ListWords {
   title: string;

@@ -17,7 +17,7 @@ it("gives the same records the same root, under every version of Node", async ()
     affected: [makeEntry("The Ács Group, Inc. / Gate Software and Hub (GSH) 2019", ">=2.0 <2.4.1")],
   });
   const { index } = await makeCatalogue({ ...SERVED_RECORDS, cve: [...SERVED_RECORDS.cve, varied] });
-  expect([INDEX_FORMAT, index.digest]).toEqual([2, "bd7d052569476138b044e805b55d2b1bfb96751760df8c72ee6cbe41ca97d21e"]);
+  expect([INDEX_FORMAT, index.digest]).toEqual([2, "82e7c30310b3ac709b675ce99936d003251bb05d6efdd0497bfc0432edaaa3ed"]);
 });
 
 it("has keys that sort as their numbers do", () => {

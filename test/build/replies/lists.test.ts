@@ -15,7 +15,7 @@ import {
   readData,
 } from "../../support/catalogue.js";
 import { makeLog } from "../../support/log.js";
-import { advisory, affected, breach, cve, gang, incident, news } from "../../support/records.js";
+import { advisory, affected, breach, cve, gang, incident, lifecycle, news } from "../../support/records.js";
 
 const at = (time) => ({ published_at: time === null ? null : new Date(`${time}Z`).toISOString() });
 const score = (value) => ({ cvss: { score: value, version: "3.1", vector: null, source: null } });
@@ -47,6 +47,7 @@ const RECORDS = {
     gang("owl", { last_seen_at: "2024-02-01T00:00:00.000Z" }),
     gang("asleep"),
   ],
+  lifecycle: [lifecycle("anvil", { 1: true })],
 };
 
 let catalogue = null;

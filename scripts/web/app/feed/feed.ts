@@ -1,8 +1,8 @@
 import type { Grouping } from "../../../../build/index/documents.js";
 import type { CountedList } from "../../../../build/replies/parameters.js";
 import { makeReader } from "../../../../build/replies/reader.js";
-import type { ListName } from "../../../../build/trust/release.js";
 import type { Feed, Query } from "../../protocol.js";
+import type { ListName } from "../lists.js";
 import { FeedWorker } from "./worker.js";
 
 let worker = new FeedWorker("reading");

@@ -2,9 +2,8 @@
 import { gangKey } from "../../../../build/records/gangs.js";
 import type { Gang } from "../../../../build/records/schemas.js";
 import type { ListPage } from "../../../../build/replies/schemas.js";
-import type { ListName } from "../../../../build/trust/release.js";
 import type { Query } from "../../protocol.js";
-import { LIST_ORDER, LISTS } from "../lists.js";
+import { LIST_ORDER, LISTS, type ListName } from "../lists.js";
 import { type Meaning, recognise } from "../recognise.js";
 import { recordHref } from "../route.js";
 import { feed, remembered } from "./feed.js";

@@ -2,11 +2,10 @@
 
 import type { ComponentChildren } from "preact";
 import type { Affected, Reference } from "../../../../build/records/schemas.js";
-import type { ListName } from "../../../../build/trust/release.js";
 import type { OpenHost } from "../../protocol.js";
 import { Badge, Card, type Children, Hint, Table } from "../../shared/blocks.js";
 import { lookUpCves } from "../feed/questions.js";
-import { LISTS } from "../lists.js";
+import { LISTS, type ListName } from "../lists.js";
 import { describeRange, nameSource } from "../plain-words.js";
 import { listHref } from "../route.js";
 import { Await } from "./await.js";

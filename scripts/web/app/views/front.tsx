@@ -1,11 +1,11 @@
 import { formatCount } from "../../../../build/progress.js";
-import type { ListName, Release } from "../../../../build/trust/release.js";
+import type { Release } from "../../../../build/trust/release.js";
 import type { OpenHost, Query } from "../../protocol.js";
 import { Badge, Card, type Children, Table } from "../../shared/blocks.js";
 import { feed } from "../feed/feed.js";
 import { countByDate } from "../feed/questions.js";
 import { ago, day, minute } from "../format.js";
-import { LISTS } from "../lists.js";
+import { LISTS, type ListName } from "../lists.js";
 import { Await, useOutcome } from "../parts/await.js";
 import { Chart } from "../parts/charts.js";
 import { LicenceTexts } from "../parts/credits.js";

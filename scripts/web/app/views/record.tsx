@@ -1,8 +1,8 @@
 import type { ComponentChildren } from "preact";
 import { hasCode } from "../../../../build/errors.js";
-import type { ListName } from "../../../../build/trust/release.js";
 import type { OpenHost } from "../../protocol.js";
 import { feed } from "../feed/feed.js";
+import type { ListName } from "../lists.js";
 import { Await } from "../parts/await.js";
 import { Credits } from "../parts/credits.js";
 import type { RecordProps } from "../parts/record.js";

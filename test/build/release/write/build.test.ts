@@ -52,7 +52,7 @@ describe("a release", () => {
     expect([...items[0], ...items[1]]).toEqual(items[2]);
     expect(gunzipSync(tree[`${INTEL}/snapshot.gz`]).equals(tree[`${INTEL}/snapshot`])).toBe(true);
     expect(chunksOf(tree)).toHaveLength(2);
-    expect(release.counts).toEqual({ cve: 1001, advisory: 0, news: 0, incident: 1, breach: 0, gang: 1 });
+    expect(release.counts).toEqual({ cve: 1001, advisory: 0, news: 0, incident: 1, breach: 0, gang: 1, lifecycle: 0 });
     expect(filesNaming(tree, "PRIVATE KEY")).toEqual([]);
     expect(["cves", "changes", "gangs"].filter((path) => `${INTEL}/${path}` in tree)).toEqual([]);
   });

@@ -57,7 +57,7 @@ it("they agree on every other list, on counts and on records, and on what is abs
   const feed = await makeFeed(SERVED_RECORDS);
   const all = await openAll(feed, await staticHost(feed.paths.public));
   const questions = [
-    ...["advisories", "news", "incidents", "breaches", "gangs", "products"].map(
+    ...["advisories", "news", "incidents", "breaches", "gangs", "products", "lifecycles"].map(
       (list) => (reader) => reader.list(list),
     ),
     (reader) => reader.list("incidents", { q: "ornek", sector: "transport" }),

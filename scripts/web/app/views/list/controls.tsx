@@ -1,10 +1,9 @@
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import type { ListName } from "../../../../../build/trust/release.js";
 import type { Query } from "../../../protocol.js";
 import { Button, type Children } from "../../../shared/blocks.js";
 import { change, listValues, omit, pickFilters, toggle } from "../../filters.js";
-import { LISTS } from "../../lists.js";
+import { LISTS, type ListName } from "../../lists.js";
 import { go } from "../../navigation.js";
 import { nameValue } from "../../parts/facets.js";
 import { listHref } from "../../route.js";

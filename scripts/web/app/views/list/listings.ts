@@ -1,5 +1,5 @@
 import { RECORD_SOURCES, VULNERABILITY_SOURCES } from "../../../../../build/records/source-names.js";
-import type { ListName } from "../../../../../build/trust/release.js";
+import type { ListName } from "../../lists.js";
 import type { FacetName } from "../../parts/facets.js";
 
 /** All that differs between one list's page and another's. */

@@ -1,11 +1,10 @@
 import { formatCount, formatCounted } from "../../../../../build/progress.js";
 import type { Hints, ProductRow } from "../../../../../build/records/rows.js";
 import type { ListPage } from "../../../../../build/replies/schemas.js";
-import type { ListName } from "../../../../../build/trust/release.js";
 import type { OpenHost, Query } from "../../../protocol.js";
 import { ButtonLink, Card, Notice } from "../../../shared/blocks.js";
 import { change } from "../../filters.js";
-import { countRecords, isCounted } from "../../lists.js";
+import { countRecords, isCounted, type ListName } from "../../lists.js";
 import { Credits } from "../../parts/credits.js";
 import { DateChart } from "../../parts/facets.js";
 import { ProductLink } from "../../parts/links.js";

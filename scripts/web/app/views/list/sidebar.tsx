@@ -1,10 +1,9 @@
 import { useState } from "preact/hooks";
-import type { ListName } from "../../../../../build/trust/release.js";
 import type { OpenHost, Query } from "../../../protocol.js";
 import { Button, type Children } from "../../../shared/blocks.js";
 import { feed, remembered } from "../../feed/feed.js";
 import { isChosen, pickFilters, toggle } from "../../filters.js";
-import { isCounted } from "../../lists.js";
+import { isCounted, type ListName } from "../../lists.js";
 import { Await, useOutcome } from "../../parts/await.js";
 import { Counts } from "../../parts/charts.js";
 import { FACETS, FacetCounts } from "../../parts/facets.js";

@@ -1,11 +1,10 @@
 import { useRef } from "preact/hooks";
 import { describeError, hasCode } from "../../../../../build/errors.js";
-import type { ListName } from "../../../../../build/trust/release.js";
 import type { OpenHost, Query } from "../../../protocol.js";
 import { joinClasses, Notice } from "../../../shared/blocks.js";
 import { feed } from "../../feed/feed.js";
 import { sentence } from "../../format.js";
-import { LISTS } from "../../lists.js";
+import { LISTS, type ListName } from "../../lists.js";
 import { Await, useOutcome } from "../../parts/await.js";
 import { Heading } from "../../parts/text.js";
 import { ChosenFilters, type ListProps, Toolbar } from "./controls.js";
