@@ -1,7 +1,10 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { FeedPaths } from "../disk/paths.js";
 import { SealfeedError } from "../errors.js";
+import { decodeText } from "../formats/text.js";
+import { MIB } from "../limits.js";
+import { type Baseline, readBaseline } from "../match/suppression/baseline.js";
 import { readIgnoreRules } from "../match/suppression/ignore-file.js";
 import type { SuppressionOptions } from "../match/suppression/suppressor.js";
 import { readVex } from "../match/suppression/vex.js";
@@ -17,9 +20,14 @@ export interface MatchFiles {
   vex?: readonly string[] | undefined;
   /** A YAML list of accepted risks. */
   ignore?: string | undefined;
+  /** An earlier JSON report, whose findings get `baseline: true`. */
+  baseline?: string | undefined;
   /** Local names, in the form of `content/aliases.yaml`. */
   aliases?: string | undefined;
 }
+
+/** Node makes no string of over 512 MiB. */
+const MAX_BASELINE_BYTES = 500 * MIB;
 
 function mustExist(path: string): string {
   if (existsSync(path)) return path;
@@ -33,6 +41,17 @@ export function readSuppressions({ vex = [], ignore }: MatchFiles): SuppressionO
     vex: vex.flatMap((path) => readVex(readText(path, "json"), path)),
     ignore: ignore === undefined ? [] : readIgnoreRules(readText(ignore, "yaml"), ignore),
   };
+}
+
+export function readBaselineFile({ baseline: path }: MatchFiles): Baseline | undefined {
+  if (path === undefined) return undefined;
+  const stats = statSync(mustExist(path));
+  if (stats.isDirectory()) throw new SealfeedError("invalid_input", `${path} is a folder; give a JSON report`);
+  if (stats.size > MAX_BASELINE_BYTES) {
+    throw new SealfeedError("too_large", `${path} is over ${MAX_BASELINE_BYTES / MIB} MiB; split the inventory`);
+  }
+  // PowerShell's Set-Content writes the system's code page. A name that is misread only fails to be in the baseline.
+  return readBaseline(decodeText(readFileSync(path), path, "windows-1252"), path);
 }
 
 /** A publisher's own aliases are in its release. A mirror's release is another's, so its own file is added. */

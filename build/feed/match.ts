@@ -3,21 +3,22 @@ import { feedPaths } from "../disk/paths.js";
 import { finishAsync } from "../index/work.js";
 import { MATCH_TABLES } from "../match/entries.js";
 import type { InventoryItem } from "../match/inventory/item.js";
-import { type GroupedReport, listFindings, type Matches, matchRelease } from "../match/matches.js";
+import { type GroupedReport, listFindings, type Matches, type MatchSettings, matchRelease } from "../match/matches.js";
 import { changedSince } from "../match/since.js";
 import type { Unchecked } from "../match/unchecked.js";
 import type { NameAliases } from "../records/aliases.js";
 import type { OpenRelease } from "../replies/answers.js";
-import { refuseStale } from "../trust/freshness.js";
+import { incompleteSources, oldSources, refuseStale } from "../trust/freshness.js";
 import type { Gap } from "./fetch.js";
-import { type MatchFiles, readLocalAliases, readSuppressions } from "./match-files.js";
+import { listNeeds } from "./fetch-needs.js";
+import { type MatchFiles, readBaselineFile, readLocalAliases, readSuppressions } from "./match-files.js";
 import { type FeedSource, type FetchingSource, withFeedFor } from "./open.js";
 
 export interface MatchReport extends Matches, Pick<GroupedReport, "release"> {}
 
 export type { GroupedReport };
 
-export interface MatchOptions extends MatchFiles, FeedSource {
+export interface MatchOptions extends MatchFiles, FeedSource, Pick<MatchSettings, "omit" | "onlyFixed"> {
   /** Only findings whose records changed after this cursor, date or age (`7d`). */
   since?: string | undefined;
   /** With `from`, fetch only the leaves that this inventory needs, which shows the host roughly what it holds. */
@@ -61,8 +62,8 @@ export interface MatchQuestion {
 }
 
 export function prepareMatch(inventory: readonly InventoryItem[], options: GatedOptions): MatchQuestion {
-  const { folder = ".", from, since, quick = false, unattributed = true, failOn } = options;
-  const suppressions = readSuppressions(options);
+  const { folder = ".", from, since, quick = false, unattributed = true, failOn, omit, onlyFixed } = options;
+  const choices = { ...readSuppressions(options), baseline: readBaselineFile(options), omit, onlyFixed };
   const aliases = readLocalAliases(options, from === undefined && !options.fetch ? feedPaths(folder) : undefined);
   const isHosted = from !== undefined;
   if (quick && isHosted) options.progress?.note(QUICK_REVEALS);
@@ -71,14 +72,15 @@ export function prepareMatch(inventory: readonly InventoryItem[], options: Gated
     if (failOn && !options.allowStale) refuseStale(open, now);
     const isNew = since === undefined ? undefined : changedSince(open, since, now);
     const catalogue = quick ? open.catalogue : await open.takeWhole(MATCH_TABLES);
-    const settings = { ...suppressions, isNew, now, withUnattributed: unattributed && !isHosted };
+    const settings = { ...choices, isNew, now, withUnattributed: unattributed && !isHosted };
     const report = await finishAsync(matchRelease({ ...open, catalogue }, inventory, settings));
     const isUncounted = unattributed && isHosted && inventory.some(({ product, cpe }) => product || cpe);
     const unfetched = judgeGaps(gaps, options);
     const ofKev = failOn?.includes("kev") ? await checkKevData(open, report) : [];
+    const ofSources = failOn && !options.fetch ? checkSources(open, inventory, options) : [];
     return {
       ...report,
-      unchecked: [...unfetched.unchecked, ...report.unchecked, ...ofKev],
+      unchecked: [...unfetched.unchecked, ...report.unchecked, ...ofKev, ...ofSources],
       warnings: [...unfetched.warnings, ...report.warnings, ...(isUncounted ? [NO_UNATTRIBUTED] : [])],
     };
   };
@@ -99,6 +101,32 @@ export function judgeGaps(gaps: Gap[], { failOn, allowStale }: Pick<GatedOptions
     unchecked: gaps.filter(isUnchecked).map(toUnchecked),
     warnings: gaps.filter((gap) => !isUnchecked(gap)).map(({ reason }) => reason),
   };
+}
+
+/**
+ * A publisher whose import has broken still signs fresh releases, so a gate also looks at the sources that its answer
+ * rests on. A part that failed only lately has its older copy, and does not count.
+ */
+function checkSources(
+  { release }: OpenRelease,
+  inventory: readonly InventoryItem[],
+  options: GatedOptions,
+): Unchecked[] {
+  const needs = listNeeds({ inventory }).filter(
+    ({ source, enriches }) => !enriches || options.failOn?.includes(source),
+  );
+  return release.sources.flatMap((source) => {
+    const own = needs.filter((need) => need.source === source.name);
+    // An ecosystem that never arrived is not covered, which is told already. The others are whole.
+    const isPartial = source.updated_at === null && source.name !== "osv";
+    const old = options.allowStale ? [] : oldSources({ sources: [source] }, Date.now());
+    const [reason] = isPartial
+      ? incompleteSources({ sources: [source] }).map((gap) => `${gap}; its publisher can import it again`)
+      : old.map((age) => `${age}; its publisher can import it again, and --allow-stale accepts it`);
+    if (reason === undefined || own[0] === undefined) return [];
+    const count = own.reduce((sum, { items }) => sum + items, 0);
+    return { code: own[0].enriches ? "no_gate_data" : "not_covered", place: release.feed, count, reason };
+  });
 }
 
 /** A feed has such data from the `kev` source, or from its curator. */

@@ -5,7 +5,6 @@ import { exactly } from "../index/format.js";
 import { isAdvisoryRef, type RecordRef, toRecordNumber } from "../index/match-pages.js";
 import { findNameKeys, nameAnswers, packageFilingKey } from "../index/name-keys.js";
 import { together, type Work } from "../index/work.js";
-import { MALWARE_PREFIX } from "../records/ids.js";
 import type { NameReader, NameReading } from "../records/name-question.js";
 import { artifactKey, packageKey } from "../records/packages.js";
 import { remembering } from "../records/remember.js";
@@ -21,7 +20,7 @@ import {
   type StoredStatement,
   type StoredSummary,
 } from "./entry-lines.js";
-import { joinFacts, listIds } from "./finding.js";
+import { joinFacts } from "./finding.js";
 import type { Candidate, Flaw, MatchedBy, MatchedEntry } from "./flaw.js";
 import { joinAliases } from "./flaw-aliases.js";
 import { IN_TEXT, listMentionRanges, readMention } from "./software/mentions.js";
@@ -223,7 +222,6 @@ function makeFlaw(id: string, cve: RecordSummary | undefined, advisories: Record
     published,
     knownBy: published !== null && year ? Math.min(published, Date.UTC(year + 1, 0)) : published,
     isUnfixed: first.isUnfixed ?? false,
-    malicious: advised.flatMap(listIds).some((own) => own.startsWith(MALWARE_PREFIX)),
     text: first.text ?? NO_TEXT,
   };
 }

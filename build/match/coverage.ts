@@ -17,6 +17,8 @@ export interface CheckedRelease {
   packages: number;
   /** How many the feed has for it. With none, it is not covered. */
   advisories: number;
+  /** How many of the packages have no known source package, by which the advisories go. Their flaws may be missed. */
+  without_source: number;
 }
 
 const countItems = (targets: Target[]): number => targets.reduce((sum, { items }) => sum + items.length, 0);
@@ -59,6 +61,11 @@ function findRetirement(distro: Distro, coverage: Coverage): string | undefined 
   return isDropped ? "its security tracker lists other releases but not this one" : undefined;
 }
 
+const listSourceless = (targets: Target[], unmatched: ReadonlySet<Target>): Target[] =>
+  targets.filter(
+    (target) => target.software.system?.isCovered && target.software.system.guess && unmatched.has(target),
+  );
+
 function* warnOfRelease(targets: [Target, ...Target[]], unmatched: ReadonlySet<Target>, coverage: Coverage) {
   const { system } = targets[0].software;
   if (system === undefined) return;
@@ -71,7 +78,7 @@ function* warnOfRelease(targets: [Target, ...Target[]], unmatched: ReadonlySet<T
   const release = formatRelease(distro);
   const gap = findRetirement(distro, coverage);
   if (gap) yield `${release} seems to be retired: ${gap}. Newer flaws in its ${count(targets)} are not found`;
-  const sourceless = targets.filter((target) => target.software.system?.guess && unmatched.has(target));
+  const sourceless = listSourceless(targets, unmatched);
   if (sourceless.length === 0) return;
   const command = LIST_COMMANDS[findDistribution(distro.name)?.type ?? ""];
   yield `${release}'s advisories name source packages, which the inventory lacks, so flaws in ${count(sourceless)} may be missed; ${command}`;
@@ -85,6 +92,7 @@ export function checkCoverage(targets: Target[], unmatched: ReadonlySet<Target>,
       release,
       packages: countItems(own),
       advisories: coverage.get(release) ?? 0,
+      without_source: countItems(listSourceless(own, unmatched)),
     })),
     warnings: [...byRelease.values()].flatMap((own) => [...warnOfRelease(own, unmatched, coverage)]),
   };

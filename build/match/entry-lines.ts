@@ -67,7 +67,7 @@ export type StoredSummary = [
   optional: OptionalFacts & { aliases?: string[] },
 ];
 
-const [KEV, RANSOMWARE, EXPLOIT] = [1, 2, 4];
+const [KEV, RANSOMWARE, EXPLOIT, MALICIOUS] = [1, 2, 4, 8];
 
 export const NO_STATEMENT = "null";
 
@@ -82,8 +82,8 @@ export function formatSummary(
   { seq, changedAt, published, facts, ...optional }: RecordSummary,
   soleProduct: Text,
 ): string {
-  const { id, severity, kev, ransomware, exploit, kev_due, epss, aliases } = facts;
-  const flags = (kev ? KEV : 0) | (ransomware ? RANSOMWARE : 0) | (exploit ? EXPLOIT : 0);
+  const { id, severity, malicious, kev, ransomware, exploit, kev_due, epss, aliases } = facts;
+  const flags = (kev ? KEV : 0) | (ransomware ? RANSOMWARE : 0) | (exploit ? EXPLOIT : 0) | (malicious ? MALICIOUS : 0);
   const title = cutAround(facts.title, soleProduct);
   const rest = aliases.length > 0 ? { ...optional, aliases } : optional;
   const stored: StoredSummary = [id, seq, changedAt, published, severity, flags, kev_due, epss, title, rest];
@@ -96,6 +96,7 @@ export function readSummary(stored: StoredSummary, product: Text): RecordSummary
   const facts = {
     id,
     severity,
+    malicious: (flags & MALICIOUS) > 0,
     kev: (flags & KEV) > 0,
     kev_due,
     ransomware: (flags & RANSOMWARE) > 0,

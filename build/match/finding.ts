@@ -1,4 +1,5 @@
 import { CVE_ID, compareCveIds } from "../records/ids.js";
+import { isMalwareReport } from "../records/malware.js";
 import { isUsedByRansomware } from "../records/ransomware.js";
 import type { Advisory, Cve, Severity } from "../records/schemas.js";
 import { SEVERITIES } from "../records/severities.js";
@@ -10,6 +11,8 @@ export interface FlawFacts {
   /** The CVE's id, or the advisory's if it has no CVE. */
   id: string;
   severity: Severity;
+  /** The package is malware, or a hijacked release. */
+  malicious: boolean;
   kev: boolean;
   /** CISA's deadline for fixing it. */
   kev_due: string | null;
@@ -23,7 +26,7 @@ export interface FlawFacts {
 }
 
 /** Every id by which a person, or an earlier run, may know the flaw. */
-export const listIds = ({ id, advisories, aliases }: FlawFacts): string[] => [
+export const listIds = ({ id, advisories, aliases }: Pick<FlawFacts, "id" | "advisories" | "aliases">): string[] => [
   ...new Set([id, ...advisories, ...aliases]),
 ];
 
@@ -58,6 +61,8 @@ export interface Assessment extends FlawFacts {
   /** The range that decided the verdict. */
   range: string | null;
   fixed_in: string | null;
+  /** Whether the baseline has it. Absent where none was given. */
+  baseline?: boolean;
 }
 
 const MAX_TITLE_LENGTH = 200;
@@ -69,6 +74,7 @@ export function describeFlaw(record: Cve | Advisory): FlawFacts {
   return {
     id: record.id,
     severity: cve?.severity_from === undefined ? record.severity : "UNKNOWN",
+    malicious: "cves" in record && isMalwareReport(record),
     kev: cve?.kev ?? false,
     kev_due: cve?.kev_details?.due ?? null,
     ransomware: cve !== undefined && isUsedByRansomware(cve),
@@ -90,20 +96,26 @@ export function joinFacts(id: string, first: FlawFacts, advisories: readonly Fla
     ...first,
     id,
     severity: isRated ? first.severity : mostSevere(advisories.map(({ severity }) => severity)),
+    malicious: all.some(({ malicious }) => malicious),
     title: first.title ?? advisories[0]?.title ?? null,
     advisories: records,
     aliases: sortedSet(all.flatMap(({ aliases }) => aliases).filter((alias) => !records.includes(alias))),
   };
 }
 
-export const isAffected = ({ verdict }: Assessment): boolean => verdict === "affected";
+export const isAffected = ({ verdict }: Pick<Assessment, "verdict">): boolean => verdict === "affected";
 export const isExploited = ({ kev, ransomware }: FlawFacts): boolean => kev || ransomware;
+export const isSureMalware = (finding: Pick<Assessment, "malicious" | "verdict">): boolean =>
+  finding.malicious && isAffected(finding);
+/** Such a finding is never summed up with others. */
+export const isUrgent = (finding: FlawFacts): boolean => finding.malicious || isExploited(finding);
 
-/** What to act on first: sure before unsure, exploited before not, then by severity and EPSS, then the newest. */
+/** What to act on first: sure before unsure, malware, then the exploited, then by severity and EPSS, then the newest. */
 export function compareUrgency(a: Assessment, b: Assessment): number {
   return (
     Number(a.verdict === "unknown") - Number(b.verdict === "unknown") ||
     Number(a.likely_fixed) - Number(b.likely_fixed) ||
+    Number(b.malicious) - Number(a.malicious) ||
     Number(isExploited(b)) - Number(isExploited(a)) ||
     Number(b.ransomware) - Number(a.ransomware) ||
     SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) ||

@@ -37,7 +37,6 @@ function join({ flaw }: Candidate, group: Candidate[]): Candidate {
     flaw: {
       ...flaw,
       facts: joinFacts(flaw.facts.id, flaw.facts, advised),
-      malicious: group.some((member) => member.flaw.malicious),
       changes: group.flatMap((member) => member.flaw.changes),
     },
     entries: group.flatMap(({ entries }) => entries),

@@ -14,8 +14,6 @@ export interface Flaw {
   knownBy: number | null;
   /** Its record says that no fix will come. */
   isUnfixed: boolean;
-  /** One of its ids is a malware report's. */
-  malicious: boolean;
   text: RecordText;
 }
 

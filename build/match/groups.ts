@@ -1,9 +1,10 @@
-import { type Assessment, compareUrgency } from "./finding.js";
-import { formatLabel, type Item } from "./inventory/item.js";
-import { makePlanRow, needsPlan, type PlanRow } from "./plan/plan.js";
+import { type Assessment, compareUrgency, isSureMalware } from "./finding.js";
+import { formatLabel, type Item, type Use } from "./inventory/item.js";
+import { makePlanRow, nameProduct, needsPlan, type PlanRow } from "./plan/plan.js";
 import type { UpgradeFinder } from "./plan/upgrade.js";
 import { asSourcePackage } from "./software/system-package.js";
 import type { Target } from "./software/targets.js";
+import type { Baseline } from "./suppression/baseline.js";
 import { type ItemSet, joinAlike, splitBySuppression } from "./suppression/item-sets.js";
 import type { Suppression, Suppressor } from "./suppression/suppressor.js";
 import type { Assessor } from "./verdicts/assess.js";
@@ -16,7 +17,9 @@ export interface AboutItem {
   place: string | null;
 }
 
-export interface GroupedItem extends AboutItem {
+export interface GroupedItem extends AboutItem, Use {
+  /** As the plan has it: without the host and the version. */
+  product: string;
   /** Its row's other cells, such as an owner. */
   columns: Record<string, string>;
 }
@@ -70,9 +73,25 @@ export function flatten<Listed>({ items, list }: ItemGroup<Listed>): (GroupedIte
   return items.flatMap((item) => findings.map((finding) => ({ ...item, ...finding })));
 }
 
+function describeItem(item: Item): GroupedItem {
+  const { columns, dev, direct, via } = item;
+  return { ...about(item), product: nameProduct(item), columns, dev, direct, via };
+}
+
 function describeSet({ items }: ItemSet): Omit<ItemGroup, "list"> {
   const product = formatLabel({ ...asSourcePackage(items[0]), name: null });
-  return { product, items: items.map((item) => ({ ...about(item), columns: item.columns })) };
+  return { product, items: items.map(describeItem) };
+}
+
+/** For reports that list findings one by one: a malicious package's other flaws wait until all malware is listed. */
+export function withMalwareFirst(groups: FindingGroup[]): FindingGroup[] {
+  const infected = groups.filter(({ worst }) => isSureMalware(worst));
+  const takeParts = (isMalware: boolean): FindingGroup[] =>
+    infected.flatMap((group) => {
+      const part = group.list().filter((finding) => isSureMalware(finding) === isMalware);
+      return part[0] ? { ...group, worst: part[0], list: listKept(part) } : [];
+    });
+  return [...takeParts(true), ...takeParts(false), ...groups.slice(infected.length)];
 }
 
 function listOpen(findings: Assessment[], { suppressions }: ItemSet): Assessment[] {
@@ -84,7 +103,10 @@ const listKept =
   <Listed>(findings: Listed[]) =>
   () =>
     findings;
-const listAgain = (assessor: Assessor, target: Target, set: ItemSet) => () => listOpen(assessor.assess(target), set);
+const listAgain = (assessor: Assessor, target: Target, set: ItemSet, baseline: Baseline | undefined) => () => {
+  const open = listOpen(assessor.assess(target), set);
+  return baseline?.mark(target, open) ?? open;
+};
 
 /** Sorts each target's findings into open and suppressed ones, and plans for the open ones. */
 export class Grouper {
@@ -92,9 +114,13 @@ export class Grouper {
   private readonly suppressedGroups: Grouped["suppressedGroups"] = [];
   private count = 0;
 
-  constructor(private readonly suppressor: Suppressor) {}
+  constructor(
+    private readonly suppressor: Suppressor,
+    private readonly baseline: Baseline | undefined,
+  ) {}
 
-  add(target: Target, findings: Assessment[], known: Recognition, upgrades: UpgradeFinder): void {
+  add(target: Target, assessed: Assessment[], known: Recognition, upgrades: UpgradeFinder): void {
+    const findings = this.baseline?.mark(target, assessed) ?? assessed;
     const sets = splitBySuppression(target, findings, this.suppressor);
     const joined = joinAlike(sets);
     const plan = this.makePlan(target, findings, joined, upgrades);
@@ -111,12 +137,13 @@ export class Grouper {
       const [worst] = open;
       if (worst === undefined) continue;
       this.count += open.length;
-      const list = this.count <= MAX_KEPT_FINDINGS ? listKept(open) : listAgain(upgrades.assessor, target, set);
+      const list =
+        this.count <= MAX_KEPT_FINDINGS ? listKept(open) : listAgain(upgrades.assessor, target, set, this.baseline);
       this.groups.push({ product, items, known, worst, plan: open.some(needsPlan) ? plan : undefined, list });
     }
   }
 
-  /** `isWhole`: no finding was left out for its age. */
+  /** `isWhole`: no finding was left out for its age, or for being of development. */
   finish(isWhole: boolean): Grouped {
     const groups = this.groups.sort((a, b) => compareUrgency(a.worst, b.worst));
     const plan = [...new Set(groups.flatMap((group) => group.plan ?? []))];

@@ -9,12 +9,12 @@ import type { Release } from "../trust/release.js";
 import { type CheckedRelease, checkCoverage, findUncovered, listUncovered } from "./coverage.js";
 import type { Change } from "./entry-lines.js";
 import type { Assessment } from "./finding.js";
-import { isAffected } from "./finding.js";
+import { isAffected, isSureMalware } from "./finding.js";
 import type { Candidate } from "./flaw.js";
 import type { Recognition } from "./groups.js";
-import { type AboutItem, about, flatten, type Grouped, type GroupedItem, Grouper } from "./groups.js";
+import { type AboutItem, about, flatten, type Grouped, type GroupedItem, Grouper, withMalwareFirst } from "./groups.js";
 import type { InventoryItem } from "./inventory/item.js";
-import { type Item, withReadableRest } from "./inventory/item.js";
+import { formatLabel, type Item, withReadableRest } from "./inventory/item.js";
 import { listNotes, type SheetColumns } from "./inventory/notes.js";
 import { listUnread } from "./inventory/unread.js";
 import { lookUp, resolveTargets } from "./look-up.js";
@@ -22,6 +22,7 @@ import { UpgradeFinder } from "./plan/upgrade.js";
 import { splitOwned } from "./software/owned.js";
 import type { Software } from "./software/software.js";
 import { lacksDistroAdvisories, selectCandidates } from "./software/system-records.js";
+import type { Baseline } from "./suppression/baseline.js";
 import type { Suppression, SuppressionOptions } from "./suppression/suppressor.js";
 import { Suppressor } from "./suppression/suppressor.js";
 import type { Unchecked } from "./unchecked.js";
@@ -46,12 +47,16 @@ export interface GroupedMatches extends Grouped {
   recognised: Recognised[];
   /** The entries of `recognised` and `unrecognised` that `unchecked` counts, or that need no check, as a local package. */
   skipped: Map<AboutItem, "unchecked" | "exempt">;
+  /** For the entries of those lists that have a name of their own, such as a host's: the label without it. */
+  unnamedLabels: Map<AboutItem, string>;
+  /** How many items were left out because only development needs them. */
+  omitted: number;
 }
 
-export interface Matches extends Omit<GroupedMatches, "groups" | "suppressedGroups" | "skipped"> {
+export interface Matches extends Omit<GroupedMatches, "groups" | "suppressedGroups" | "skipped" | "unnamedLabels"> {
   /** Grouped by item, the most urgent first. */
   findings: Finding[];
-  /** The findings that VEX or an ignore rule sets aside. */
+  /** The findings that VEX, an ignore rule or `onlyFixed` sets aside. */
   suppressed: SuppressedFinding[];
 }
 
@@ -62,6 +67,9 @@ export interface GroupedReport extends GroupedMatches {
 }
 
 export interface MatchSettings extends SuppressionOptions {
+  baseline?: Baseline | undefined;
+  /** Leaves out the items that only development needs, unless they are malware. */
+  omit?: "dev" | undefined;
   /** Picks the records whose findings are wanted. */
   isNew?: ((change: Change) => boolean) | undefined;
   /** False leaves out the search for records that name no product, which needs the tables of words. */
@@ -100,16 +108,18 @@ export function* matchRelease(
 export function* matchCatalogue(
   catalogue: Catalogue,
   inventory: readonly InventoryItem[],
-  { isNew, withUnattributed = true, frozen = [], ...suppressions }: MatchSettings = {},
+  { isNew, withUnattributed = true, frozen = [], baseline, omit, ...suppressions }: MatchSettings = {},
 ): Work<GroupedMatches> {
-  const items = inventory.flatMap(withReadableRest);
+  const listed = inventory.flatMap(withReadableRest);
+  const items = omit === "dev" ? yield* withoutDevelopment(catalogue, listed) : listed;
+  const omitted = listed.length - items.length;
   const checked = items.filter((item) => explainSkipped(item) === undefined);
   const coverage = withoutFrozen(catalogue.coverage, frozen);
   const targets = yield* resolveTargets(catalogue, checked, coverage);
   const found = yield* lookUp(catalogue, targets, withUnattributed);
   const uncovered = findUncovered(targets, { coverage, hasProducts: catalogue.collections.product.count() > 0 });
   const products = prepareProducts(found.candidates, isNew);
-  const grouper = new Grouper(new Suppressor(items, suppressions));
+  const grouper = new Grouper(new Suppressor(items, suppressions), baseline);
   const lists = new ItemLists(uncovered);
   for (const item of items) {
     const miss = explainSkipped(item);
@@ -134,8 +144,8 @@ export function* matchCatalogue(
   }
   const unmatched = new Set(targets.filter(({ software }) => !products.has(software)));
   const { distributions, warnings } = checkCoverage(targets, unmatched, coverage);
-  const grouped = grouper.finish(isNew === undefined);
-  const notes = listNotes(items);
+  const grouped = grouper.finish(isNew === undefined && omitted === 0);
+  const notes = listNotes(listed);
   return {
     ...grouped,
     unchecked: [...listUncovered(uncovered), ...listUnread(items)],
@@ -145,11 +155,31 @@ export function* matchCatalogue(
     unrecognised: lists.unrecognised,
     recognised: lists.recognised,
     skipped: lists.skipped,
+    unnamedLabels: lists.unnamedLabels,
+    omitted,
   };
 }
 
-export function listFindings({ plan, groups, suppressedGroups, skipped, ...rest }: GroupedMatches): Matches {
-  return { plan, findings: groups.flatMap(flatten), suppressed: suppressedGroups.flatMap(flatten), ...rest };
+/** Malware stays, since it runs wherever it is installed, and a build has secrets to steal. */
+function* withoutDevelopment(catalogue: Catalogue, items: Item[]): Work<Item[]> {
+  const ofDevelopment = items.filter(({ dev }) => dev);
+  const { groups } = yield* matchCatalogue(catalogue, ofDevelopment, { withUnattributed: false });
+  const malware = new Set(
+    groups.flatMap(({ worst, items }) => (isSureMalware(worst) ? items.map(({ item }) => item) : [])),
+  );
+  return items.filter((item) => !item.dev || malware.has(formatLabel(item)));
+}
+
+export function listFindings({
+  plan,
+  groups,
+  suppressedGroups,
+  skipped,
+  unnamedLabels,
+  ...rest
+}: GroupedMatches): Matches {
+  const findings = withMalwareFirst(groups).flatMap(flatten);
+  return { plan, findings, suppressed: suppressedGroups.flatMap(flatten), ...rest };
 }
 
 /** The commonest spelling of each name that the records use. */
@@ -184,6 +214,7 @@ class ItemLists {
   readonly unrecognised: Unrecognised[] = [];
   readonly recognised: Recognised[] = [];
   readonly skipped: GroupedMatches["skipped"] = new Map();
+  readonly unnamedLabels: GroupedMatches["unnamedLabels"] = new Map();
 
   constructor(private readonly uncovered: ReadonlyMap<Item, string>) {}
 
@@ -191,6 +222,7 @@ class ItemLists {
     const entry = { ...about(item), ...facts };
     if ("kind" in entry) this.unrecognised.push(entry);
     else this.recognised.push(entry);
+    if (item.name !== null) this.unnamedLabels.set(entry, formatLabel({ ...item, name: null }));
     if (item.problem !== null || this.uncovered.has(item)) this.skipped.set(entry, "unchecked");
     else if (item.unchecked !== null) this.skipped.set(entry, "exempt");
   }

@@ -1,5 +1,5 @@
-import { type Assessment, isExploited } from "../match/finding.js";
-import { describeRating } from "../match/report/wording.js";
+import { type Assessment, isUrgent } from "../match/finding.js";
+import { describeRating, MALWARE_ADVICE } from "../match/report/wording.js";
 import { SEVERITIES } from "../records/severities.js";
 import type { Change } from "./events.js";
 import type { KnownFinding } from "./state.js";
@@ -47,9 +47,9 @@ export function compareFinding(before: KnownFinding | undefined, now: Assessment
 }
 
 function describe(kind: Change["kind"], news: string[], finding: Assessment): FindingChange {
-  const { id, title, verdict, reason, kev, ransomware, kev_due } = finding;
+  const { id, title, verdict, reason, malicious, kev, ransomware, kev_due } = finding;
   const facts = [
-    describeRating(finding),
+    malicious ? "MALWARE" : describeRating(finding),
     kev && `exploited${kev_due ? `, KEV due ${kev_due.slice(0, 10)}` : ""}`,
     ransomware && "used by ransomware",
   ];
@@ -60,7 +60,8 @@ function describe(kind: Change["kind"], news: string[], finding: Assessment): Fi
 
 export const endSentence = (text: string): string => (/[.!?…]$/.test(text) ? text : `${text}.`);
 
-function advise({ verdict, fixed_in, likely_fixed }: Assessment): string {
+function advise({ verdict, malicious, fixed_in, likely_fixed }: Assessment): string {
+  if (malicious) return verdict === "affected" ? MALWARE_ADVICE : "Check which version is installed";
   if (likely_fixed) return "The record is much older than this version, so it is likely fixed";
   if (verdict === "unknown") return `Check the vendor's advisory${fixed_in ? `; ${fixed_in} has the fix` : ""}`;
   return fixed_in ? `Upgrade to ${fixed_in}` : "The records name no fixed version; see the vendor's advisory";
@@ -69,7 +70,7 @@ function advise({ verdict, fixed_in, likely_fixed }: Assessment): string {
 function findUrgency(kind: Change["kind"], finding: Assessment): Change["urgency"] {
   if (kind === "now_exploited") return finding.likely_fixed ? "high" : "critical";
   if (finding.likely_fixed) return "low";
-  if (finding.verdict === "unknown") return isExploited(finding) ? "high" : "low";
-  if (isExploited(finding)) return "critical";
+  if (finding.verdict === "unknown") return isUrgent(finding) ? "high" : "low";
+  if (isUrgent(finding)) return "critical";
   return finding.severity === "CRITICAL" || finding.severity === "HIGH" ? "high" : "medium";
 }

@@ -3,7 +3,7 @@ import { SealfeedError } from "../../build/errors.js";
 import type { GroupedReport } from "../../build/feed/match.js";
 import { describeSheet } from "../../build/match/inventory/notes.js";
 import { describeUnchecked } from "../../build/match/unchecked.js";
-import { formatCount } from "../../build/progress.js";
+import { formatCount, formatCounted } from "../../build/progress.js";
 import { failsGate, parseThreshold } from "../terminal/match-gate.js";
 import { printAll, terminalProgress } from "../terminal/output.js";
 import { addFetchingOptions, readSource } from "../terminal/source-options.js";
@@ -16,6 +16,7 @@ const FORMATS = {
   table: async () => (await import("../terminal/match-report.js")).formatReport,
   json: async () => (await import("../../build/match/report/data.js")).formatReportJson,
   csv: async () => (await import("../../build/match/report/data.js")).formatReportCsv,
+  "plan-csv": async () => (await import("../../build/match/report/plan-csv.js")).formatPlanCsv,
   sarif: async () => (await import("../terminal/match-report-sarif.js")).formatReportSarif,
   html: async () => (await import("../../build/match/report/html.js")).formatReportHtml,
 };
@@ -31,6 +32,9 @@ interface Options {
   quick?: boolean;
   vex?: string[];
   ignore?: string;
+  baseline?: string;
+  omit?: "dev";
+  onlyFixed?: boolean;
   aliases?: string;
   column?: Record<string, string>;
   encoding?: string;
@@ -44,6 +48,7 @@ Examples:
   sealfeed match . --fetch
   sealfeed match inventory.csv
   sealfeed match bom.json --fail-on critical,kev --ignore accepted.yaml
+  sealfeed match . --fail-on high --omit dev --baseline known.json
   sealfeed match inventory.csv --format html > plan.html
   sealfeed match inventory.csv --since 7d --format csv > this-week.csv`;
 
@@ -92,15 +97,20 @@ export function register(program: Command): void {
     .option("--since <cursor|age>", "only findings whose records changed after a cursor, a date or an age such as 7d")
     .option(
       "--fail-on <level>",
-      "exit 3 if affected at critical, high, medium, low, kev or any, or for an unrecognised product",
+      "exit 3 if affected at critical, high, medium, low, kev or any, or for an unrecognised product; malware is at every level",
       parseThreshold,
     )
     .option("--strict", "with --fail-on, also exit 3 for unknown verdicts and unrated findings")
     .option("--allow-unchecked", "with --fail-on, do not exit 3 for input that could not be checked")
+    .option("--baseline <report>", "findings that this earlier JSON report had trip no gate", onlyPath)
+    .addOption(
+      new Option("--omit <kind>", "leave out what only development needs, unless it is malware").choices(["dev"]),
+    )
+    .option("--only-fixed", "set aside the findings that have no fix")
     .option("--vex <file>", "set aside what an OpenVEX or CycloneDX document clears; repeatable", addPath)
     .option(
       "--ignore <file>",
-      "set aside accepted risks: a YAML list of id, reason, and optionally item and until",
+      "set aside accepted risks: a YAML list of id or item or both, reason, and optionally until",
       onlyPath,
     )
     .option("--aliases <file>", "local names for vendors and products, as in content/aliases.yaml", onlyPath);
@@ -133,6 +143,9 @@ async function run(paths: string[], options: Options, command: Command): Promise
       vex,
       ignore,
       aliases,
+      baseline: options.baseline,
+      omit: options.omit,
+      onlyFixed: options.onlyFixed,
       failOn,
       progress,
     },
@@ -142,9 +155,17 @@ async function run(paths: string[], options: Options, command: Command): Promise
   await printAll((await FORMATS[format]())(report, settings));
 
   // CSV has no place for them.
-  if (format === "csv") for (const sheet of report.sheets) progress.note(describeSheet(sheet));
+  if (format.endsWith("csv")) for (const sheet of report.sheets) progress.note(describeSheet(sheet));
+  if (format === "plan-csv") for (const warning of warnOfUnplanned(report)) progress.warn(warning);
   for (const warning of listWarnings(report, options)) progress.warn(warning);
   if (failOn && failsGate(report, { levels: failOn, strict, allowUnchecked })) process.exitCode = EXIT_FINDINGS;
+}
+
+function warnOfUnplanned({ unrecognised }: GroupedReport): string[] {
+  const count = unrecognised.filter(({ kind }) => kind === "name").length;
+  return count === 0
+    ? []
+    : [`the plan says nothing of ${formatCounted(count, "unrecognised item")}; the table lists them`];
 }
 
 function listWarnings({ unchecked, warnings, release, sources }: GroupedReport, { failOn }: Options): string[] {

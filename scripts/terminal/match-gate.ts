@@ -1,15 +1,19 @@
 import { InvalidArgumentError } from "commander";
 import type { Assessment } from "../../build/match/finding.js";
 import type { GroupedReport } from "../../build/match/matches.js";
+import { listExamples } from "../../build/match/report/wording.js";
 import { formatCounted } from "../../build/progress.js";
 import { SEVERITIES } from "../../build/records/severities.js";
 import { note } from "./output.js";
 
 /** The one level that is about items, not findings: a product that no record names. */
 const UNRECOGNISED = "unrecognised";
+const MAX_NAMED = 5;
 
 const RATED = SEVERITIES.filter((severity) => severity !== "UNKNOWN" && severity !== "NONE");
-const LEVELS = [...RATED.map((severity) => severity.toLowerCase()), "kev", "any", UNRECOGNISED];
+/** Malware reaches each of these. */
+const FINDING_LEVELS = [...RATED.map((severity) => severity.toLowerCase()), "kev", "any"];
+const LEVELS = [...FINDING_LEVELS, UNRECOGNISED];
 
 export interface Gate {
   levels: string[];
@@ -18,17 +22,18 @@ export interface Gate {
 }
 
 /** Whether a report fails `--fail-on`. It says why on standard error. */
-export function failsGate({ groups, unrecognised, unchecked }: GroupedReport, gate: Gate): boolean {
+export function failsGate({ groups, unrecognised, unchecked, distributions }: GroupedReport, gate: Gate): boolean {
   const { levels, strict, allowUnchecked } = gate;
   const tell = (text: string): void => note(`--fail-on ${levels}: ${text}`);
-  const counts = { yes: 0, maybe: 0, no: 0 };
-  for (const { items, list } of groups) for (const finding of list()) counts[reaches(finding, levels)] += items.length;
-  const { yes: sure, maybe: unsure } = counts;
+  const { sure, unsure, known, named } = countFindings(groups, levels);
   if (sure > 0) tell(`reached by ${formatCounted(sure, "finding")}`);
-  if (unsure > 0) {
-    const outcome = strict ? "" : "; --strict counts them";
-    tell(`may be reached by ${formatCounted(unsure, "unknown or unrated finding")}${outcome}`);
-  }
+  if (sure > 0 && known > 0) tell(`new since the baseline: ${listExamples(named, MAX_NAMED)}`);
+  if (known > 0) tell(`the baseline excuses ${formatCounted(known, "finding")}`);
+  const outcome = strict ? "" : "; --strict counts them";
+  if (unsure > 0) tell(`may be reached by ${formatCounted(unsure, "unknown or unrated finding")}${outcome}`);
+  // Every plain package list has some, however well patched its system is, so these are doubts and not unchecked.
+  const sourceless = distributions.reduce((sum, { without_source }) => sum + without_source, 0);
+  if (sourceless > 0) tell(`may be reached by ${formatCounted(sourceless, "package")} of unknown source${outcome}`);
   // Most packages have no advisory, so counting them would fail every SBOM.
   const unnamed = levels.includes(UNRECOGNISED) ? unrecognised.filter(({ kind }) => kind === "name").length : 0;
   if (unnamed > 0) tell(`reached by ${formatCounted(unnamed, "unrecognised item")}`);
@@ -37,7 +42,21 @@ export function failsGate({ groups, unrecognised, unchecked }: GroupedReport, ga
   const isIncomplete = unchecked.length > 0 && !allowUnchecked;
   if (isSample) tell("no gate passes on a sample feed");
   else if (isIncomplete) tell("some input is unchecked; mend what the report lists, or pass --allow-unchecked");
-  return sure > 0 || unnamed > 0 || (strict && unsure > 0) || isSample || isIncomplete;
+  return sure > 0 || unnamed > 0 || (strict && unsure + sourceless > 0) || isSample || isIncomplete;
+}
+
+/** How many findings reach the levels, may reach them, or would but for the baseline. `named` has the first kind. */
+function countFindings(groups: GroupedReport["groups"], levels: string[]) {
+  const counts = { sure: 0, unsure: 0, known: 0 };
+  const named: string[] = [];
+  for (const { product, items, list } of groups) {
+    for (const finding of list()) {
+      const reach = reaches(finding, levels);
+      if (reach !== "no") counts[finding.baseline ? "known" : reach] += items.length;
+      if (reach === "sure" && !finding.baseline) named.push(`${finding.id} in ${product}`);
+    }
+  }
+  return { ...counts, named };
 }
 
 /** Reads `--fail-on high`, or a list such as `critical,kev`. */
@@ -53,11 +72,12 @@ export function parseThreshold(text: string): string[] {
 }
 
 /** Whether a finding reaches a threshold. It may do so when its verdict is unknown, or nobody has rated it. */
-function reaches(finding: Assessment, levels: string[]): "yes" | "maybe" | "no" {
+function reaches(finding: Assessment, levels: string[]): "sure" | "unsure" | "no" {
   const severities = SEVERITIES.slice(SEVERITIES.indexOf(finding.severity)).map((name) => name.toLowerCase());
   const meets = (level: string): boolean =>
-    level === "any" || (level === "kev" ? finding.kev : severities.includes(level));
-  if (levels.some(meets)) return finding.verdict === "affected" ? "yes" : "maybe";
+    FINDING_LEVELS.includes(level) &&
+    (finding.malicious || level === "any" || (level === "kev" ? finding.kev : severities.includes(level)));
+  if (levels.some(meets)) return finding.verdict === "affected" ? "sure" : "unsure";
   const asksSeverity = levels.some((level) => level !== "kev" && level !== UNRECOGNISED);
-  return finding.severity === "UNKNOWN" && asksSeverity ? "maybe" : "no";
+  return finding.severity === "UNKNOWN" && asksSeverity ? "unsure" : "no";
 }

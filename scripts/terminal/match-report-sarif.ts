@@ -2,10 +2,16 @@ import { createHash } from "node:crypto";
 import { isAbsolute, relative, sep } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { GroupedReport } from "../../build/feed/match.js";
-import { type Assessment, compareUrgency, isAffected, isExploited } from "../../build/match/finding.js";
+import { type Assessment, compareUrgency, isAffected, isExploited, isUrgent } from "../../build/match/finding.js";
 import type { FindingGroup, GroupedItem } from "../../build/match/groups.js";
 import { describeSheet } from "../../build/match/inventory/notes.js";
-import { describeExploitation, describeFix, describeUpgrade } from "../../build/match/report/wording.js";
+import {
+  adviseOnUse,
+  describeExploitation,
+  describeFix,
+  describeUpgrade,
+  MALWARE_ADVICE,
+} from "../../build/match/report/wording.js";
 import { describeUnchecked, type Unchecked } from "../../build/match/unchecked.js";
 import { formatCount, formatCounted } from "../../build/progress.js";
 import { CVE_ID } from "../../build/records/ids.js";
@@ -16,6 +22,7 @@ import { VERSION } from "../../build/version.js";
 
 /** GitHub refuses a run with more. */
 const MAX_SARIF_RESULTS = 25_000;
+const MAX_PARENTS = 5;
 /** GitHub turns a score back into a severity, so each is one from within its band. */
 const SCORES: Partial<Record<Severity, string>> = { CRITICAL: "9.5", HIGH: "8.0", MEDIUM: "5.5", LOW: "2.0" };
 
@@ -36,7 +43,7 @@ interface Listed {
 const toMessage = (text: string) => ({ text: text.replace(/[\\[\]]/g, "\\$&") });
 
 function chooseLevel(finding: Assessment): string {
-  if (isExploited(finding) || finding.severity === "CRITICAL" || finding.severity === "HIGH") return "error";
+  if (isUrgent(finding) || finding.severity === "CRITICAL" || finding.severity === "HIGH") return "error";
   return finding.severity === "LOW" || finding.severity === "NONE" ? "note" : "warning";
 }
 
@@ -52,7 +59,12 @@ function makeRule(finding: Assessment) {
     helpUri: CVE_ID.test(id) ? `https://www.cve.org/CVERecord?id=${id}` : undefined,
     defaultConfiguration: { level: chooseLevel(finding) },
     properties: {
-      tags: ["security", "vulnerability", ...(isExploited(finding) ? ["exploited"] : [])],
+      tags: [
+        "security",
+        "vulnerability",
+        ...(isExploited(finding) ? ["exploited"] : []),
+        ...(finding.malicious ? ["malware"] : []),
+      ],
       "security-severity": SCORES[severity],
     },
   };
@@ -75,25 +87,27 @@ function locate(place: string | null, files: string[]) {
 
 function describeFinding(item: string, { finding, group: { plan } }: Listed): string {
   if (!isAffected(finding)) return `${item} may be affected by ${finding.id}: ${finding.reason}.`;
-  const isClosed = plan !== undefined && !plan.remaining.includes(finding.id);
+  if (finding.malicious) return `${item} is malware (${finding.id}): ${finding.reason}. ${MALWARE_ADVICE}.`;
+  const isClosed = plan !== undefined && plan.action !== "remove" && !plan.remaining.includes(finding.id);
   const advice = isClosed
     ? ` Upgrade to ${describeUpgrade(plan)}, which closes ${formatCounted(plan.closes, "finding")}.`
     : "";
   return `${item} is affected by ${finding.id}: ${finding.reason}. Fix: ${describeFix(finding)}.${advice}`;
 }
 
-function makeResult({ item, place, columns }: GroupedItem, listed: Listed, files: string[]) {
-  const { id, verdict, kev, kev_due, epss, fixed_in } = listed.finding;
+function makeResult({ item, place, columns, dev, direct, via }: GroupedItem, listed: Listed, files: string[]) {
+  const { id, verdict, malicious, baseline, kev, kev_due, epss, fixed_in } = listed.finding;
   const physicalLocation = locate(place, files);
   // Without the line, so that an alert outlives edits around it.
   const identity = JSON.stringify([physicalLocation.artifactLocation.uri, item, id]);
   return {
     ruleId: id,
     level: verdict === "affected" ? chooseLevel(listed.finding) : "note",
-    message: toMessage(describeFinding(item, listed)),
+    message: toMessage([describeFinding(item, listed), ...adviseOnUse({ dev, direct, via }, MAX_PARENTS)].join(" ")),
+    baselineState: baseline === undefined ? undefined : baseline ? "unchanged" : "new",
     locations: [{ physicalLocation }],
     partialFingerprints: { primaryLocationLineHash: createHash("sha256").update(identity).digest("hex").slice(0, 32) },
-    properties: { item, verdict, kev, kev_due, epss, fixed_in, columns },
+    properties: { item, verdict, malicious, baseline, kev, kev_due, epss, fixed_in, dev, direct, via, columns },
   };
 }
 

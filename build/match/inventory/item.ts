@@ -132,5 +132,20 @@ export function isSubject({ isInMetadata, ref, purl, origin }: Item): boolean {
   return isVariant || isInMetadata || (ref !== null && ref === origin?.product?.ref);
 }
 
+/** How a project uses a package. Each is null where its file cannot tell. */
+export type Use = Pick<Item, "dev" | "direct" | "via">;
+
+/** Copies of a package are for development only if all of them are, and direct if any is. */
+export function joinUses(uses: readonly Use[]): Use {
+  const choose = (field: "dev" | "direct", ...order: (boolean | null)[]): boolean | null =>
+    order.find((value) => uses.some((use) => use[field] === value)) ?? null;
+  const traced = uses.flatMap(({ via }) => (via === null ? [] : [via]));
+  return {
+    dev: choose("dev", false, null, true),
+    direct: choose("direct", true, null, false),
+    via: traced.length === 0 ? null : [...new Set(traced.flat())],
+  };
+}
+
 /** Its place without the line, or the path in an SBOM. */
 export const findFile = ({ place }: Item): string | undefined => place?.replace(/:[^:]*$/, "");

@@ -1,8 +1,8 @@
 import { nameWords } from "../../records/names.js";
 import type { Severity } from "../../records/schemas.js";
 import { mostSevere } from "../../sources/advisories/severity.js";
-import { type Assessment, isAffected, isExploited } from "../finding.js";
-import { findFile, formatLabel, formatProduct, type Item } from "../inventory/item.js";
+import { type Assessment, isAffected, isExploited, isSureMalware } from "../finding.js";
+import { findFile, formatLabel, formatProduct, type Item, joinUses, type Use } from "../inventory/item.js";
 import { asSourcePackage } from "../software/system-package.js";
 import type { Step, Upgrade } from "./upgrade.js";
 
@@ -19,10 +19,11 @@ export interface PlanStep {
 }
 
 /** What to do about one product in one version. It counts each `affected` flaw once, however many items have it. */
-export interface PlanRow extends PlanStep {
+export interface PlanRow extends PlanStep, Use {
   product: string;
   version: string | null;
-  action: "upgrade" | "none";
+  /** `remove` is for malware. */
+  action: "upgrade" | "remove" | "none";
   /** The labels of the items that run it. */
   items: string[];
   /** Their own names, or else their places. */
@@ -39,6 +40,10 @@ export interface PlanRow extends PlanStep {
   introduces: string[];
   /** That of its most severe `affected` flaw, or else of those to verify. */
   severity: Severity;
+  /** The earliest of CISA's deadlines for those flaws and the ones to verify. */
+  kev_due: string | null;
+  /** The baseline has every finding that earns it this row. */
+  baseline: boolean;
   /** What can be done without leaving the installed branch, if the upgrade leaves it. */
   same_branch: PlanStep | null;
 }
@@ -86,26 +91,41 @@ function nameHosts(items: Item[]): string[] {
   ];
 }
 
-/** Windows lists "Mozilla Firefox" by "Mozilla Corporation", which needs no vendor in front. */
-function nameProduct(item: Item): string {
+/** What the plan calls an item, without its host and version. */
+export function nameProduct(listed: Item): string {
+  const item = asSourcePackage(listed);
+  // Windows lists "Mozilla Firefox" by "Mozilla Corporation", which needs no vendor in front.
   const [maker] = nameWords(item.vendor ?? "");
   const isRepeated = maker !== undefined && nameWords(item.product ?? "")[0] === maker;
   return formatProduct(isRepeated ? { ...item, vendor: null } : item);
 }
 
+/** Removing a package closes all of its flaws. No later version is proposed, since its publisher may be the attacker. */
+const REMOVAL: Upgrade = {
+  to: null,
+  after: null,
+  left: [],
+  introduced: [],
+  sameBranch: undefined,
+  component: undefined,
+};
+
 /** `findings`: the open ones. */
-export function makePlanRow(items: [Item, ...Item[]], findings: Assessment[], upgrade: Upgrade): PlanRow {
+export function makePlanRow(items: [Item, ...Item[]], findings: Assessment[], found: Upgrade): PlanRow {
+  const isMalware = findings.some(isSureMalware);
+  const upgrade = isMalware ? REMOVAL : found;
   const [affected, toVerify] = [findings.filter(isAffected), findings.filter(needsVerifying)];
   const step = describeStep(affected, upgrade, upgrade.component);
   const sameBranch = upgrade.sameBranch && describeStep(affected, upgrade.sameBranch, upgrade.component);
   const remaining = listLeft(affected, upgrade);
   const isUpgrade = (step.upgrade_to ?? step.upgrade_after ?? step.upgrade_part) !== null;
   return {
-    product: nameProduct(asSourcePackage(items[0])),
+    product: nameProduct(items[0]),
     version: asSourcePackage(items[0]).version,
-    action: isUpgrade ? "upgrade" : "none",
+    action: isMalware ? "remove" : isUpgrade ? "upgrade" : "none",
     items: [...new Set(items.map(formatLabel))],
     hosts: nameHosts(items),
+    ...joinUses(items),
     ...step,
     remaining: remaining.map(({ id }) => id),
     remaining_exploited: remaining.filter(isExploited).length,
@@ -116,6 +136,8 @@ export function makePlanRow(items: [Item, ...Item[]], findings: Assessment[], up
     to_verify_exploited: toVerify.filter(isExploited).length,
     introduces: isUpgrade ? upgrade.introduced : [],
     severity: mostSevere((affected.length > 0 ? affected : toVerify).map(({ severity }) => severity)),
+    kev_due: [...affected, ...toVerify].flatMap(({ kev_due }) => kev_due ?? []).sort()[0] ?? null,
+    baseline: findings.filter(needsPlan).every(({ baseline }) => baseline),
     same_branch: sameBranch?.closes ? sameBranch : null,
   };
 }

@@ -1,7 +1,7 @@
 import { type Cell, formatCsv } from "../../formats/csv-writer.js";
 import { formatCounted } from "../../progress.js";
 import type { Assessment } from "../finding.js";
-import type { ItemGroup } from "../groups.js";
+import { type ItemGroup, withMalwareFirst } from "../groups.js";
 import type { GroupedReport } from "../matches.js";
 import type { PlanRow } from "../plan/plan.js";
 
@@ -20,7 +20,8 @@ const FINDING_COLUMNS = [
   "range",
   "title",
 ] as const;
-const LATER_COLUMNS = ["likely_fixed", "kev_due", "upgrade_to", "upgrade_after"];
+const LATER_COLUMNS = ["likely_fixed", "kev_due", "upgrade_to", "upgrade_after", "malicious", "baseline"];
+const USE_COLUMNS = ["dev", "direct", "via"];
 
 const formatCells = (cells: readonly Cell[]): string => formatCsv([cells]);
 const formatFinding = (finding: Partial<Record<(typeof FINDING_COLUMNS)[number], Cell>>): string =>
@@ -36,6 +37,14 @@ function inBatches<Value>(values: Value[]): Value[][] {
 
 type CsvFinding = Omit<Assessment, "verdict"> & { verdict: string };
 
+/** The headings of the inventories' own columns. */
+export function listOwnHeadings(groups: ItemGroup<unknown>[]): string[] {
+  return [...new Set(groups.flatMap(({ items }) => items.flatMap(({ columns }) => Object.keys(columns))))];
+}
+
+export const renameClashes = (headings: string[], ours: string[]): string[] =>
+  headings.map((heading) => (ours.includes(heading) ? `inventory ${heading}` : heading));
+
 /** `headings` are those of the inventories' own columns. */
 function* formatGroupCsv(
   { items, list }: ItemGroup<CsvFinding>,
@@ -47,15 +56,20 @@ function* formatGroupCsv(
     list().map((finding) => {
       const advice = finding.verdict === "affected" && !remaining.has(finding.id) ? plan : undefined;
       const later = [finding.likely_fixed, finding.kev_due, advice?.upgrade_to ?? null, advice?.upgrade_after ?? null];
-      return [formatFinding(finding), formatCells(later)];
+      return [formatFinding(finding), formatCells([...later, finding.malicious, finding.baseline ?? false])];
     }),
   );
-  for (const { item, place, columns } of items) {
+  for (const { item, place, columns, dev, direct, via } of items) {
     const [first, where] = [formatCells([item]), formatCells([place])];
     const cells = new Map(Object.entries(columns));
-    const own = headings.map((heading) => `,${formatCells([cells.get(heading) ?? null])}`).join("");
+    const own = formatCells([
+      dev,
+      direct,
+      via?.join("; ") ?? null,
+      ...headings.map((heading) => cells.get(heading) ?? null),
+    ]);
     for (const batch of batches)
-      yield batch.map(([early, later]) => `${first},${early},${where},${later}${own}`).join("\n");
+      yield batch.map(([early, later]) => `${first},${early},${where},${later},${own}`).join("\n");
   }
 }
 
@@ -66,19 +80,15 @@ export function* formatReportCsv({
   unrecognised,
   unchecked,
 }: GroupedReport): Generator<string> {
-  const items = [...groups, ...suppressedGroups].flatMap((group) => group.items);
-  const headings = [...new Set(items.flatMap(({ columns }) => Object.keys(columns)))];
-  const ours = ["item", ...FINDING_COLUMNS, "place", ...LATER_COLUMNS];
-  yield formatCells([
-    ...ours,
-    ...headings.map((heading) => (ours.includes(heading) ? `inventory ${heading}` : heading)),
-  ]);
-  for (const group of groups) yield* formatGroupCsv(group, headings, group.plan);
+  const headings = listOwnHeadings([...groups, ...suppressedGroups]);
+  const ours = ["item", ...FINDING_COLUMNS, "place", ...LATER_COLUMNS, ...USE_COLUMNS];
+  yield formatCells([...ours, ...renameClashes(headings, ours)]);
+  for (const group of withMalwareFirst(groups)) yield* formatGroupCsv(group, headings, group.plan);
   for (const group of suppressedGroups) {
     const list = () => group.list().map((one) => ({ ...one, verdict: "suppressed", reason: one.justification }));
     yield* formatGroupCsv({ ...group, list }, headings);
   }
-  const blanks = [...LATER_COLUMNS, ...headings].map(() => null);
+  const blanks = [...LATER_COLUMNS, ...USE_COLUMNS, ...headings].map(() => null);
   const formatRow = (item: string, place: string | null, verdict: string, reason: string): string =>
     `${formatCells([item])},${formatFinding({ verdict, reason })},${formatCells([place, ...blanks])}`;
   for (const { place, count, reason } of unchecked)
@@ -115,7 +125,7 @@ export function* formatReportJson(report: GroupedReport): Generator<string> {
   const { plan, groups, suppressedGroups, unchecked, unrecognised, recognised, distributions, warnings, release } =
     report;
   yield `{\n${formatFields({ plan })},`;
-  yield* formatListJson("findings", groups);
+  yield* formatListJson("findings", withMalwareFirst(groups));
   yield* formatListJson("suppressed", suppressedGroups);
-  yield `${formatFields({ unchecked, unrecognised, recognised, sheets: report.sheets, distributions, warnings, release })}\n}`;
+  yield `${formatFields({ unchecked, unrecognised, recognised, omitted: report.omitted, sheets: report.sheets, distributions, warnings, release })}\n}`;
 }

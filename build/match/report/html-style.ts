@@ -20,7 +20,7 @@ th, td { padding: 0.45rem 1rem 0.45rem 0; border-bottom: 1px solid #d5dae3; vert
 td div { max-width: 34rem; }
 td:first-child div, td:last-child div { min-width: 6rem; overflow-wrap: anywhere; }
 tr { break-inside: avoid; }
-.id, .urgent, .rating { white-space: nowrap; }
+.id, td .urgent, .rating { white-space: nowrap; }
 .urgent { color: #b3261e; font-weight: bold; }
 .rating { padding: 0.1rem 0.5rem; border-radius: 1rem; background: #eceff4; font-size: 0.85em; print-color-adjust: exact; }
 .critical { background: #b3261e; color: #fff; }

@@ -4,11 +4,10 @@ import { groupBy } from "../../group.js";
 import { formatCount, formatCounted } from "../../progress.js";
 import { formatTime } from "../../records/time.js";
 import { describeCheckedRelease } from "../coverage.js";
-import { type Assessment, DOUBTS, isAffected, isExploited } from "../finding.js";
+import { type Assessment, DOUBTS, isAffected, isUrgent } from "../finding.js";
 import type { FindingGroup } from "../groups.js";
 import { describeSheet } from "../inventory/notes.js";
 import type { GroupedReport } from "../matches.js";
-import type { PlanRow } from "../plan/plan.js";
 import { REPORT_STYLE } from "./html-style.js";
 import * as words from "./wording.js";
 
@@ -67,13 +66,14 @@ function overview(report: GroupedReport, items: words.SortedItems): ComponentChi
   ]);
 }
 
-function planSection(plan: PlanRow[], limit: number): ComponentChildren {
-  const heading = <h2>The plan</h2>;
+function planSection(report: GroupedReport, limit: number): ComponentChildren {
+  const { plan } = report;
+  const heading = [<h2>The plan</h2>, words.summarisePlan(report).map((line) => <p>{line}</p>)];
   if (plan.length === 0) {
     return [heading, <p>No open finding is sure to affect an item. That does not show that the items are safe.</p>];
   }
   const rows = plan.map((row) => [
-    [<b>{row.product}</b>, " ", row.version],
+    [<b>{row.product}</b>, " ", row.version, row.baseline && <small>in the baseline</small>],
     rating(row),
     [<b>{words.describeAction(row)}</b>, words.listPlanNotes(row, 4).map((note) => <small>{note}</small>)],
     counted(row.closes, row.closes_exploited),
@@ -96,9 +96,9 @@ function findingsTable(findings: Assessment[]): VNode {
     const signs = words.describeExploitation(finding);
     const due = finding.kev_due !== null && <small>due {finding.kev_due.slice(0, 10)}</small>;
     return [
-      <span class="id">{finding.id}</span>,
+      [<span class="id">{finding.id}</span>, finding.baseline && <small>in the baseline</small>],
       rating(finding),
-      [isExploited(finding) ? <strong class="urgent">{signs}</strong> : signs, due],
+      [isUrgent(finding) ? <strong class="urgent">{signs}</strong> : signs, due],
       isAffected(finding) ? words.describeFix(finding) : "may not apply",
       [finding.title, !isAffected(finding) && <small>{finding.reason}</small>],
     ];
@@ -113,7 +113,7 @@ function describeCause(finding: Assessment): string {
 
 function groupSection(group: FindingGroup, limit: number, all: boolean): VNode {
   const isShown = (finding: Assessment, index: number): boolean =>
-    all || (isAffected(finding) && index < MAX_FINDINGS) || (isExploited(finding) && !finding.likely_fixed);
+    all || (isAffected(finding) && index < MAX_FINDINGS) || (isUrgent(finding) && !finding.likely_fixed);
   const findings = group.list();
   const shown = findings.filter(isShown);
   const rest = findings.filter((finding, index) => !isShown(finding, index));
@@ -136,7 +136,7 @@ function suppressedSection({ suppressedGroups }: GroupedReport, limit: number): 
       .map((finding) => [
         [
           <span class="id">{finding.id}</span>,
-          isExploited(finding) && [" ", <strong class="urgent">exploited</strong>],
+          isUrgent(finding) && [" ", <strong class="urgent">{finding.malicious ? "malware" : "exploited"}</strong>],
         ],
         rating(finding),
         [group.product, <small>{hosts}</small>],
@@ -156,9 +156,9 @@ function uncheckedSection({ unchecked }: GroupedReport, limit: number): Componen
   return rows.length > 0 && [<h2>Unchecked</h2>, warning, table(["Where", "Items", "Why"], rows)];
 }
 
-function unnamedSection(items: words.SortedItems, limit: number): ComponentChildren {
+function unnamedSection(report: GroupedReport, items: words.SortedItems, limit: number): ComponentChildren {
   const rows = words.groupUnnamed(items).map(([reason, group]) => {
-    const names = group.map(({ item }) => item);
+    const names = words.joinLike(group, report).map(({ item }) => item);
     return [reason, formatCount(group.length), words.listExamples(names, limit)];
   });
   return rows.length > 0 && [<h2>Items that no record names</h2>, table(["Why", "Items", "Which"], rows)];
@@ -199,12 +199,13 @@ export function* formatReportHtml(
     <>
       <h1>Patch plan</h1>
       <p class="where">{`Made ${formatMinute(formatTime(now))} by sealfeed, from ${origin}.`}</p>
+      {list("warnings urgent", words.warnOfMalware(report, limit))}
       {overview(report, items)}
       {list("warnings", [...release.warnings, ...report.warnings, ...words.describeSince(since)])}
       {uncheckedSection(report, limit)}
-      {planSection(report.plan, limit)}
+      {planSection(report, limit)}
       {suppressedSection(report, limit)}
-      {unnamedSection(items, limit)}
+      {unnamedSection(report, items, limit)}
       {releaseSection(report)}
       {groups.length > 0 && <h2>Findings by product</h2>}
     </>,

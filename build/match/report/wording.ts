@@ -1,8 +1,9 @@
 import { groupBy } from "../../group.js";
-import { formatCount } from "../../progress.js";
+import { formatCount, formatCounted } from "../../progress.js";
 import type { Assessment } from "../finding.js";
-import { isAffected, isExploited } from "../finding.js";
-import type { GroupedItem, ItemGroup } from "../groups.js";
+import { isAffected, isSureMalware, isUrgent } from "../finding.js";
+import type { AboutItem, FindingGroup, GroupedItem, ItemGroup } from "../groups.js";
+import type { Use } from "../inventory/item.js";
 import type { GroupedMatches, Recognised, Unrecognised } from "../matches.js";
 import type { PlanRow, PlanStep } from "../plan/plan.js";
 
@@ -15,6 +16,11 @@ export interface ReportOptions {
   now: number;
 }
 
+export const MALWARE_ADVICE =
+  "Remove it, and change every password, token and key that was on a machine where it was installed";
+
+const MAX_PARENTS = 3;
+
 export function describeRating({ severity }: Pick<Assessment, "severity">): string {
   return severity === "UNKNOWN" ? "unrated" : severity;
 }
@@ -24,8 +30,8 @@ export function listExamples(texts: string[], limit: number): string {
   return texts.slice(0, limit).join(", ") + more;
 }
 
-export function describeExploitation({ kev, ransomware, exploit }: Assessment): string {
-  const signs = [kev && "KEV", ransomware && "ransomware"].filter(Boolean);
+export function describeExploitation({ malicious, kev, ransomware, exploit }: Assessment): string {
+  const signs = [malicious && "MALWARE", kev && "KEV", ransomware && "ransomware"].filter(Boolean);
   return signs.join(", ") || (exploit ? "public exploit" : "-");
 }
 
@@ -34,7 +40,8 @@ export function describeEpss({ epss }: Assessment): string {
 }
 
 /** Where a record gives only the last affected version, that at least says how far to go. */
-export function describeFix({ fixed_in, range }: Assessment): string {
+export function describeFix({ malicious, fixed_in, range }: Assessment): string {
+  if (malicious) return fixed_in === null ? "remove it" : `remove it (fixed in ${fixed_in})`;
   const last = /<=(.+)$/.exec(range ?? "")?.[1];
   return fixed_in ?? (last === undefined ? "not stated" : `after ${last}`);
 }
@@ -47,9 +54,52 @@ export function describeUpgrade({ upgrade_to, upgrade_after, upgrade_part, pre_r
 
 /** A row with no finding that surely applies asks for a check, and says nothing of fixes. */
 export function describeAction(row: PlanRow): string {
+  if (row.action === "remove") return "remove: malware";
   return row.action === "none" && row.remaining.length === row.other_numbering.length
     ? "verify first"
     : describeUpgrade(row);
+}
+
+/** `dev, via jest`. Empty where the file cannot tell. */
+export function describeUse({ dev, direct, via }: Use): string {
+  const parents = via?.length ? `via ${listExamples(via, MAX_PARENTS)}` : direct === false && "indirect";
+  return [dev && "dev", direct && "direct", parents].filter(Boolean).join(", ");
+}
+
+/** Who asks for a package, and so where it is changed. */
+export function adviseOnUse({ dev, direct, via }: Use, limit: number): string[] {
+  const parents = via?.length ? listExamples(via, limit) : undefined;
+  const advice = direct
+    ? `The project asks for it itself, and also gets it through ${parents}.`
+    : `It comes with ${parents}: update it in the lock file, or else bump ${via?.length === 1 ? "that" : "those"}.`;
+  return [...(dev ? ["Only development needs it."] : []), ...(parents ? [advice] : [])];
+}
+
+/** How much of the plan is for development or known already, and what it leaves out. */
+export function summarisePlan({ plan, omitted }: GroupedMatches): string[] {
+  const upgrades = plan.filter(({ action }) => action === "upgrade");
+  const [forDev, known] = [upgrades.filter(({ dev }) => dev), plan.filter(({ baseline }) => baseline)];
+  const notes = [
+    forDev.length > 0 &&
+      `Only for development: ${formatCount(forDev.length)} of ${formatCounted(upgrades.length, "upgrade")}.`,
+    omitted > 0 && `Left out: ${formatCounted(omitted, "item")} that only development needs.`,
+    known.length > 0 &&
+      `In the baseline: ${formatCount(known.length)} of the plan's ${formatCounted(plan.length, "row")}.`,
+  ];
+  return notes.flatMap((note) => note || []);
+}
+
+/** The line with which a report opens, if it finds malware. */
+export function warnOfMalware({ groups }: GroupedMatches, limit: number): string[] {
+  const names = new Set(groups.flatMap(({ worst, product }) => (isSureMalware(worst) ? product : [])));
+  return names.size === 0 ? [] : [`MALWARE: ${listExamples([...names], limit)}. ${MALWARE_ADVICE}.`];
+}
+
+/** A fleet's like entries as one, without their hosts: `Acme Agent 2.1, 300 items`. */
+export function joinLike<Entry extends AboutItem>(entries: Entry[], { unnamedLabels }: GroupedMatches): Entry[] {
+  return [...groupBy(entries, (entry) => unnamedLabels.get(entry) ?? entry.item)].map(([label, like]) =>
+    like.length === 1 ? like[0] : { ...like[0], item: `${label}, ${formatCounted(like.length, "item")}` },
+  );
 }
 
 /** `12 (3 exploited)`. */
@@ -62,6 +112,8 @@ export function listPlanNotes(row: PlanRow, limit: number): string[] {
   const { remaining, other_numbering, introduces, same_branch: step } = row;
   const unclosed = remaining.filter((id) => !other_numbering.includes(id));
   const notes = [
+    row.action === "remove" && `${MALWARE_ADVICE}.`,
+    adviseOnUse(row, limit),
     row.upgrade_after !== null && "The records name no fix that late: take the vendor's newest version.",
     row.action === "upgrade" && unclosed.length > 0 && `Not known to be closed: ${listExamples(unclosed, limit)}.`,
     other_numbering.length > 0 &&
@@ -127,7 +179,7 @@ export function groupUnnamed({ unnamed, unadvised, exempt }: SortedItems): [stri
 
 /** The figures at the head of a report. On a sample, every item counts as unchecked. */
 export function countItems({ groups, recognised, unrecognised, unchecked }: GroupedMatches, items: SortedItems) {
-  const exploited = groups.filter(({ worst }) => isAffected(worst) && isExploited(worst));
+  const exploited = groups.filter(isOpenToAttack);
   return {
     all: recognised.length + unrecognised.length,
     affected: items.affected,
@@ -136,6 +188,8 @@ export function countItems({ groups, recognised, unrecognised, unchecked }: Grou
     unchecked: unchecked.find(({ code }) => code === "sample")?.count ?? items.unchecked + items.unnamed.length,
   };
 }
+
+const isOpenToAttack = ({ worst }: FindingGroup): boolean => isAffected(worst) && isUrgent(worst);
 
 function toKey({ item, place }: Pick<GroupedItem, "item" | "place">): string {
   return `${item}\n${place}`;

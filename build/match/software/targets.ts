@@ -1,6 +1,6 @@
 import { groupBy } from "../../group.js";
 import type { Coverage } from "../../records/coverage.js";
-import { findFile, formatLabel, type Item } from "../inventory/item.js";
+import { findFile, formatLabel, type Item, joinUses } from "../inventory/item.js";
 import { type Installed, readInstalled } from "./builds.js";
 import { identifySoftware } from "./identify.js";
 import type { CountRecords } from "./product-names.js";
@@ -25,7 +25,7 @@ export function findTargets(items: Item[], countRecords: CountRecords, coverage:
   const known = new Map<string, Software>();
   const targets = new Map<string, Target>();
   for (const group of groupBy(items, keyItem).values()) {
-    const [item] = group;
+    const item = group.length > 1 ? { ...group[0], ...joinUses(group) } : group[0];
     const found = identifySoftware(group, countRecords, coverage);
     const softwareKey = JSON.stringify(found);
     const software = known.get(softwareKey) ?? found;

@@ -11,7 +11,8 @@ import { parseTime } from "../../records/time.js";
 /** A risk that somebody has accepted. */
 export interface IgnoreRule {
   place: string;
-  id: string;
+  /** Without one, the rule is for every finding of its items. */
+  id?: string | undefined;
   reason: string;
   /** The items that it is limited to. */
   items?: string[] | undefined;
@@ -34,16 +35,17 @@ const until = scalar((text) => {
   return { text, time: text.includes(":") ? time : time + DAY_MS };
 });
 const ruleSchema = objectField({ id: flawId, reason: line, item: listField(line, /\n/), until }, "id")
-  .transform(needs("id"))
+  .transform((rule, context) => (rule.item ? rule : needs<typeof rule, "id">("id")(rule, context)))
   .transform(needs("reason"));
 const fileSchema = objectField({ format: count, ignore: listField(ruleSchema) });
 
-/** To the curated fields a blank is no value, which here would widen a rule to every item. */
-function findBlankItems(rules: unknown[]): { path: PropertyKey[]; message: string }[] {
+/** To the curated fields a blank is no value, which here would widen a rule to every item or every flaw. */
+function findBlanks(rules: unknown[]): { path: PropertyKey[]; message: string }[] {
   return rules.flatMap((rule, index) =>
     Object.entries(isMapping(rule) ? rule : {}).flatMap(([key, value]) => {
-      const isBlank = namesField(key, "item") && !listField(line, /\n/).safeParse(value).data?.length;
-      return isBlank ? { path: ["ignore", index, key], message: "item names nothing; name one, or remove it" } : [];
+      const field = ["item", "id"].find((name) => namesField(key, name));
+      const isBlank = field !== undefined && !listField(line, /\n/).safeParse(value).data?.length;
+      return isBlank ? { path: ["ignore", index, key], message: `${field} names nothing; name one, or remove it` } : [];
     }),
   );
 }
@@ -60,7 +62,7 @@ export function readIgnoreRules(text: string, file: string): IgnoreRule[] {
     const result = fileSchema.safeParse(isWrapped ? value : { ignore: value });
     const issues = result.error
       ? describeIssues(result.error, RULE_DEPTH)
-      : findBlankItems([isWrapped ? value.ignore : value].flat());
+      : findBlanks([isWrapped ? value.ignore : value].flat());
     for (const { path, message } of issues) {
       problems.push(`${placeOf(path)}: ${message}`);
     }

@@ -13,7 +13,7 @@ export interface ItemSet {
 
 /** Items that run one version have the same findings, unless an ignore rule or VEX names only some, such as `fw-1`. */
 export function splitBySuppression(target: Target, findings: Assessment[], suppressor: Suppressor): ItemSet[] {
-  const mentioned = findings.filter((finding) => suppressor.mentions(finding));
+  const mentioned = suppressor.selectMentioned(findings, target);
   if (mentioned.length === 0) return [{ items: target.items, suppressions: new Map() }];
   const decided = new Map<string, ItemSet["suppressions"]>();
   const groups = groupBy(target.items, (item) => {

@@ -1,9 +1,10 @@
 import { groupBy } from "../../group.js";
 import { parsePurl } from "../../records/packages.js";
 import { fold, quote } from "../../records/text.js";
-import { type Assessment, listIds as listFlawIds } from "../finding.js";
+import { type Assessment, isAffected, isSureMalware, listIds as listFlawIds } from "../finding.js";
 import { findFile, formatLabel, formatProduct, type Item } from "../inventory/item.js";
 import { asSourcePackage } from "../software/system-package.js";
+import type { Target } from "../software/targets.js";
 import { describeIdentity, type Identity, isNamedBy } from "./identity.js";
 import type { IgnoreRule } from "./ignore-file.js";
 import type { Origin, VexStatement } from "./vex.js";
@@ -12,6 +13,8 @@ import { findScope, type Inventories, isAboutFlaw } from "./vex-scope.js";
 export interface SuppressionOptions {
   vex?: VexStatement[] | undefined;
   ignore?: IgnoreRule[] | undefined;
+  /** Sets aside the findings that have no fix. */
+  onlyFixed?: boolean | undefined;
   /** The time by which rules expire. Default: now. */
   now?: number | undefined;
 }
@@ -19,7 +22,7 @@ export interface SuppressionOptions {
 /** Why a finding is set aside. */
 export interface Suppression {
   justification: string;
-  suppressed_by: "vex" | "ignore";
+  suppressed_by: "vex" | "ignore" | "only_fixed";
   /** Where the statement or rule stands. */
   rule: string;
   until: string | null;
@@ -45,7 +48,24 @@ function listItemNames(item: Item): string[] {
 }
 
 const EVERY_ITEM = null;
+const EVERY_FLAW = "*";
 const ruleKey = (id: string, name: string | null): string => JSON.stringify([id.toUpperCase(), name]);
+
+const UNFIXED: Suppression = {
+  justification: "the records name no fix",
+  suppressed_by: "only_fixed",
+  rule: "--only-fixed",
+  until: null,
+};
+
+/**
+ * A doubt says nothing of fixes, and malware can always be removed. A product's record that says "through 7.2.12"
+ * leaves the next version to be the fix, where a package's advisory is written so only if it knows of none.
+ */
+function lacksFix(finding: Assessment, { purl }: Item): boolean {
+  const hasEnd = finding.range !== null && /<|^[^>*]/.test(finding.range);
+  return isAffected(finding) && !finding.malicious && finding.fixed_in === null && (purl !== null || !hasEnd);
+}
 
 function describeInventories(origins: Origin[]): Inventories {
   const known = new Map<Identity, boolean>();
@@ -68,6 +88,7 @@ export class Suppressor {
   private readonly ids: Set<string>;
   private readonly used = new Set<IgnoreRule | string>();
   private readonly notes = new Set<string>();
+  private readonly itemNames = new Map<Item, string[]>();
   private readonly now: number;
 
   constructor(
@@ -77,8 +98,10 @@ export class Suppressor {
     this.now = options.now ?? Date.now();
     this.statements = indexStatements(options.vex ?? []);
     const rules = (options.ignore ?? []).filter((rule) => !this.hasExpired(rule));
-    this.rules = groupBy(rules, ({ id, items }) => (items?.map(fold) ?? [EVERY_ITEM]).map((name) => ruleKey(id, name)));
-    this.ruleIds = new Set(rules.map(({ id }) => id.toUpperCase()));
+    this.rules = groupBy(rules, ({ id = EVERY_FLAW, items }) =>
+      (items?.map(fold) ?? [EVERY_ITEM]).map((name) => ruleKey(id, name)),
+    );
+    this.ruleIds = new Set(rules.map(({ id = EVERY_FLAW }) => id.toUpperCase()));
     this.positions = new Map(rules.map((rule, position) => [rule, position]));
     const origins = [...new Set(items.flatMap((item) => item.origin ?? []))];
     this.inventories = describeInventories(origins);
@@ -90,9 +113,14 @@ export class Suppressor {
     this.ids = new Set(indexes.flatMap((index) => [...index.keys()]));
   }
 
-  /** Whether any statement or rule names the flaw. Most findings need no closer look. */
-  mentions(finding: Assessment): boolean {
-    return this.ids.size > 0 && listIds(finding).some((id) => this.ids.has(id));
+  /** The findings that may be set aside. Most need no closer look. */
+  selectMentioned(findings: Assessment[], { items, copies }: Target): Assessment[] {
+    const hasOwnRule = (item: Item): boolean =>
+      this.nameItem(item).some((name) => this.rules.has(ruleKey(EVERY_FLAW, name)));
+    if (this.ruleIds.has(EVERY_FLAW) && [...items, ...[...copies.values()].flat()].some(hasOwnRule)) return findings;
+    const isNamed = (finding: Assessment): boolean =>
+      this.ids.size > 0 && listIds(finding).some((id) => this.ids.has(id));
+    return findings.filter((finding) => isNamed(finding) || this.findUnfixed(finding, items[0]));
   }
 
   /** `copies` are the entries that are reported as one item. Each of them must be covered. */
@@ -100,7 +128,7 @@ export class Suppressor {
     const found = copies.map((item) => {
       // Both are asked, so that a rule which VEX makes needless is not called unused.
       const [stated, accepted] = [this.findStatement(finding, item), this.findRule(finding, item)];
-      return stated ?? accepted;
+      return stated ?? accepted ?? this.findUnfixed(finding, item);
     });
     return found.includes(undefined) ? undefined : found[0];
   }
@@ -109,7 +137,7 @@ export class Suppressor {
   listWarnings(isWhole: boolean): string[] {
     const { ignore = [], vex = [] } = this.options;
     const ofRules = ignore.flatMap((rule) => {
-      const subject = `${rule.place}: the rule for ${rule.id}`;
+      const subject = `${rule.place}: the rule for ${rule.id ?? "every flaw"}`;
       if (this.hasExpired(rule)) return `${subject} expired on ${rule.until?.text}, and sets nothing aside`;
       const scope = rule.items ? ` of ${rule.items.map(quote).join(" or ")}` : "";
       return isWhole && !this.used.has(rule) ? `${subject} is unused: it matches no finding${scope}` : [];
@@ -122,13 +150,26 @@ export class Suppressor {
     return until !== undefined && until.time <= this.now;
   }
 
+  private nameItem(item: Item): string[] {
+    const names = this.itemNames.get(item) ?? [...new Set([item, asSourcePackage(item)].flatMap(listItemNames))];
+    this.itemNames.set(item, names);
+    return names;
+  }
+
+  private findUnfixed(finding: Assessment, item: Item): Suppression | undefined {
+    return this.options.onlyFixed && lacksFix(finding, item) ? UNFIXED : undefined;
+  }
+
   private findRule(finding: Assessment, item: Item): Suppression | undefined {
-    const ids = listIds(finding).filter((id) => this.ruleIds.has(id));
+    const ids = [...listIds(finding), EVERY_FLAW].filter((id) => this.ruleIds.has(id));
     if (ids.length === 0) return undefined;
-    const names = [EVERY_ITEM, ...new Set([item, asSourcePackage(item)].flatMap(listItemNames))];
+    const names = [EVERY_ITEM, ...this.nameItem(item)];
     const covering = ids.flatMap((id) => names.flatMap((name) => this.rules.get(ruleKey(id, name)) ?? []));
     for (const rule of covering) this.used.add(rule);
     const [rule] = covering.sort((a, b) => Number(this.positions.get(a)) - Number(this.positions.get(b)));
+    if (rule && rule.id === undefined && isSureMalware(finding)) {
+      this.notes.add(`${rule.place}: this rule sets aside malware, ${finding.id} in ${formatLabel(item)}`);
+    }
     return (
       rule && { justification: rule.reason, suppressed_by: "ignore", rule: rule.place, until: rule.until?.text ?? null }
     );

@@ -1,7 +1,9 @@
 import * as z from "zod";
 import { SealfeedError } from "../../../build/errors.js";
 import type { GroupedReport } from "../../../build/feed/match.js";
+import { isSureMalware } from "../../../build/match/finding.js";
 import type { InventoryItem } from "../../../build/match/inventory/item.js";
+import { warnOfMalware } from "../../../build/match/report/wording.js";
 import type { Tool } from "./tools.js";
 
 const MAX_ITEMS = 1000;
@@ -41,20 +43,25 @@ function readItems(given: unknown): InventoryItem[] {
   );
 }
 
-function summarise({ plan, groups, unchecked, recognised, unrecognised, warnings }: GroupedReport) {
+function summarise(report: GroupedReport) {
+  const { plan, groups, unchecked, recognised, unrecognised, warnings } = report;
   const counts = new Map<string, { affected: number; unknown: number }>();
   const findings = groups.flatMap(({ product, items, list }) => {
     const all = list();
     const affected = all.filter(({ verdict }) => verdict === "affected").length;
     for (const { item } of items) counts.set(item, { affected, unknown: all.length - affected });
-    return all.slice(0, FINDINGS_PER_PRODUCT).map(({ id, verdict, reason, severity, kev, fixed_in, title }) => {
-      return { product, id, verdict, reason, severity, kev, fixed_in, title };
-    });
+    return all
+      .slice(0, FINDINGS_PER_PRODUCT)
+      .map(({ id, verdict, reason, severity, malicious, kev, fixed_in, title }) => {
+        return { product, id, verdict, reason, severity, malicious, kev, fixed_in, title };
+      });
   });
+  const [malware] = warnOfMalware(report, MAX_ITEMS);
   return {
     unchecked,
+    ...(malware && { malware }),
     plan,
-    findings,
+    findings: findings.sort((a, b) => Number(isSureMalware(b)) - Number(isSureMalware(a))),
     recognised: recognised.map(({ place, ...known }) => ({
       ...known,
       affected: 0,

@@ -124,7 +124,7 @@ describe("sealfeed match", () => {
     const { stdout } = await match("mixed.csv", "--format", "csv");
     const lines = stdout.trim().split("\n");
     expect(lines[1]).toMatch(
-      /^Browser 130.0,CVE-2024-0004,affected,.*,'=A flaw in Browser.,mixed.csv:2,false,,131.0.6778.69,$/,
+      /^Browser 130.0,CVE-2024-0004,affected,.*,'=A flaw in Browser.,mixed.csv:2,false,,131.0.6778.69,,false,false,,,$/,
     );
     expect(lines.map((line) => line.split(",")[2])).toEqual([
       "verdict",
