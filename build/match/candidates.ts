@@ -88,11 +88,20 @@ export function* findCandidates(catalogue: Catalogue, all: Software[]): Work<Map
   return new Map(Array.from(candidates, ([software, found]) => [software, keepGuesses(joinAliases(found))]));
 }
 
-function addEntry(candidates: Map<Software, Candidate[]>, flaw: Flaw, { software, entry }: Match): void {
+function addEntry(candidates: Map<Software, Candidate[]>, flaw: Flaw, { software, entry: found }: Match): void {
+  const entry = flaw.facts.malicious ? doubtSquatter(found) : found;
+  if (entry === undefined) return;
   const own = candidates.get(software);
   const last = own?.at(-1);
   if (last?.flaw === flaw) last.entries.push(entry);
   else own?.push({ flaw, entries: [entry] });
+}
+
+/** Malware squats on the names of well-known products, in every version. So without a purl that is at most a doubt. */
+function doubtSquatter(entry: MatchedEntry): MatchedEntry | undefined {
+  const { purl, matchedBy, ranges } = entry;
+  if (purl === null || matchedBy === "purl" || ranges.some(({ max }) => max !== null)) return entry;
+  return matchedBy === "name" ? { ...entry, matchedBy: "namesake" } : undefined;
 }
 
 /** A record once for each of its flaws, with the entries that are for that one. */

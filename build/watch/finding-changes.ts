@@ -61,7 +61,7 @@ function describe(kind: Change["kind"], news: string[], finding: Assessment): Fi
 export const endSentence = (text: string): string => (/[.!?…]$/.test(text) ? text : `${text}.`);
 
 function advise({ verdict, malicious, fixed_in, likely_fixed }: Assessment): string {
-  if (malicious) return verdict === "affected" ? MALWARE_ADVICE : "Check which version is installed";
+  if (malicious) return verdict === "affected" ? MALWARE_ADVICE : "Check whether you have this package and version";
   if (likely_fixed) return "The record is much older than this version, so it is likely fixed";
   if (verdict === "unknown") return `Check the vendor's advisory${fixed_in ? `; ${fixed_in} has the fix` : ""}`;
   return fixed_in ? `Upgrade to ${fixed_in}` : "The records name no fixed version; see the vendor's advisory";

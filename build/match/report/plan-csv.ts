@@ -23,13 +23,18 @@ function joinDistinct(texts: string[]): string {
   return fitting.join("; ") + (more > 0 ? ` and ${formatCount(more)} more` : "");
 }
 
+function describeTask(row: PlanRow): string {
+  if (row.action === "remove") return "It is malware.";
+  return `${row.action === "upgrade" ? "Upgrade to" : "No upgrade"}: ${describeAction(row)}.`;
+}
+
 const COLUMNS: Record<string, (row: PlanRow) => Cell> = {
   product: (row) => row.product,
   version: (row) => row.version,
   action: (row) => row.action,
   upgrade_to: (row) => row.upgrade_to,
   upgrade_after: (row) => row.upgrade_after,
-  advice: (row) => [`${describeAction(row)}.`, ...listPlanNotes(row, MAX_IDS_IN_NOTE)].join(" "),
+  advice: (row) => [describeTask(row), ...listPlanNotes(row, MAX_IDS_IN_NOTE)].join(" "),
   severity: (row) => row.severity,
   kev_due: (row) => row.kev_due?.slice(0, 10) ?? null,
   closes: (row) => row.closes,

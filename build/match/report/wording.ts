@@ -70,8 +70,8 @@ export function describeUse({ dev, direct, via }: Use): string {
 export function adviseOnUse({ dev, direct, via }: Use, limit: number): string[] {
   const parents = via?.length ? listExamples(via, limit) : undefined;
   const advice = direct
-    ? `The project asks for it itself, and also gets it through ${parents}.`
-    : `It comes with ${parents}: update it in the lock file, or else bump ${via?.length === 1 ? "that" : "those"}.`;
+    ? `It is a direct dependency, and also comes with ${parents}.`
+    : `It is an indirect dependency: update it in the lock file, or else bump ${parents}.`;
   return [...(dev ? ["Only development needs it."] : []), ...(parents ? [advice] : [])];
 }
 
