@@ -23,6 +23,8 @@ const COMMANDS: Record<string, Record<string, () => Promise<{ register(program: 
   "Use it:": {
     serve: () => import("./commands/serve.js"),
     search: () => import("./commands/search.js"),
+    show: () => import("./commands/show.js"),
+    stats: () => import("./commands/stats.js"),
     match: () => import("./commands/match.js"),
     watch: () => import("./commands/watch.js"),
     export: () => import("./commands/export.js"),

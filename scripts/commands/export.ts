@@ -2,7 +2,6 @@ import { Argument, type Command, Option } from "commander";
 import { SealfeedError } from "../../build/errors.js";
 import type { ExportFormat } from "../../build/export/export.js";
 import { formatCounted } from "../../build/progress.js";
-import { quote } from "../../build/records/text.js";
 import type { ListName } from "../../build/trust/release.js";
 import { note, printAll } from "../terminal/output.js";
 import { addSourceOptions, readSource, rethrowAsUsage } from "../terminal/source-options.js";
@@ -18,7 +17,7 @@ const EXAMPLES = `
 Examples:
   sealfeed export cves kev=true --format csv > exploited.csv
   sealfeed export cves 'q=vendor:fortinet cvss>=9' --format stix --out fortinet.json
-  sealfeed export incidents country=TR since=2024-01-01 --format misp --out misp-feed`;
+  sealfeed export incidents country=TR since=30d --format misp --out misp-feed`;
 
 export function register(program: Command): void {
   const command = program
@@ -41,10 +40,10 @@ async function run(list: ListName, pairs: string[], { format, out }: Options, co
   const { openReader } = await import("../../build/feed/reader.js");
   const { findCredited, formatCredit } = await import("../../build/export/credits.js");
   const { formatExport, writeExport } = await import("../../build/export/export.js");
-  const { readParameters } = await import("../../build/replies/parameters.js");
+  const { readPairs } = await import("../terminal/list-parameters.js");
   const { hintNotes } = await import("../terminal/search-report.js");
 
-  const parameters = readParameters(new URLSearchParams(pairs.map(splitPair)).toString());
+  const parameters = readPairs(pairs);
   const feed = await openReader(readSource(command));
   try {
     // Asked first, so that a bad parameter is refused before anything is written.
@@ -64,10 +63,4 @@ async function run(list: ListName, pairs: string[], { format, out }: Options, co
   } finally {
     feed.close();
   }
-}
-
-function splitPair(pair: string): [string, string] {
-  const [, name, value] = /^(\w+)=(.*\S.*)$/s.exec(pair) ?? [];
-  if (name !== undefined && value !== undefined) return [name, value];
-  throw new SealfeedError("usage", `${quote(pair)} is not NAME=VALUE, such as kev=true; a query goes after q=`);
 }

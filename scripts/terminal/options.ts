@@ -18,8 +18,9 @@ export function wholeNumber(min: number, max: number): (text: string) => number 
 }
 
 export function timeOption(text: string): number {
-  const time = parseTime(text);
-  if (time === null) throw new InvalidArgumentError("Give a time such as 2026-01-31T12:00:00Z.");
+  const age = parseDuration(text);
+  const time = age === null ? parseTime(text) : Date.now() - age;
+  if (time === null) throw new InvalidArgumentError("Give a time such as 2026-01-31T12:00:00Z, or an age such as 7d.");
   return time;
 }
 

@@ -2,11 +2,11 @@ import { type Column, fields, listCells, listHeadings } from "../../build/export
 import { type Cell, formatCsv } from "../../build/formats/csv-writer.js";
 import { formatCount, formatCounted } from "../../build/progress.js";
 import type { CveRow, ProductRow } from "../../build/records/rows.js";
-import type { ListPage } from "../../build/replies/schemas.js";
+import type { ListPage, Stats } from "../../build/replies/schemas.js";
 import type { ListName } from "../../build/trust/release.js";
 import { formatTable } from "./tables.js";
 
-export type SearchedList = Exclude<ListName, "products" | "lifecycles">;
+export type SearchedList = Exclude<ListName, "products">;
 type Rows = { [List in SearchedList]: ListPage<List>["items"][number] };
 
 interface Layout<Row> {
@@ -76,6 +76,10 @@ const LAYOUTS: { [List in SearchedList]: Layout<Rows[List]> } = {
       ["names", (row) => [row.name, ...row.aliases].join(", ")],
     ],
   },
+  lifecycles: {
+    counted: ["life cycle matches", "life cycles match"],
+    table: [...fields("id", "name", "category"), ["cycles", (row) => row.cycles.map(({ name }) => name).join(", ")]],
+  },
 };
 
 export function searchTable<List extends SearchedList>(list: List, rows: readonly Rows[List][]): string {
@@ -100,7 +104,7 @@ export function searchNotes(list: SearchedList, found: ListPage<SearchedList>): 
 }
 
 /** What a page's filters could not judge. */
-export function hintNotes(page: ListPage<ListName>): string[] {
+export function hintNotes(page: ListPage<ListName> | Stats): string[] {
   const hints = "hints" in page ? page.hints : undefined;
   if (!hints) return [];
   if ("missing" in hints) {

@@ -45,3 +45,31 @@ it("refuses a wrong query as wrong usage", async () => {
   const { status, stderr } = await search("severty:high");
   expect([status, stderr]).toEqual([2, expect.stringMatching(/position 1: .*did you mean severity/)]);
 });
+
+it.each([
+  [["heap", "kev=true"], { q: "heap", kev: true }],
+  [["product=Anvil Pro", "cvss>=9", "cwe=79"], { product: "anvil pro", q: "cvss:>=9 AND cwe:cwe-79" }],
+  [["vendor=acme", "OR", "vendor=other"], { q: "vendor:acme OR vendor:other" }],
+  [["vendor=acme cvss>=9"], { q: "vendor:acme AND cvss:>=9" }],
+  [["--in", "incidents", "country=TR", "country=de", "acme"], { country: ["DE", "TR"], q: "acme" }],
+  [
+    ["--in", "news", "since=2024-01-01", "autorun=true"],
+    { since: "2024-01-01", q: expect.stringContaining("autorun") },
+  ],
+])("tells parameters from the query in %j", async (args, query) => {
+  expect(JSON.parse((await search(...args, "--json")).stdout).query).toEqual(query);
+});
+
+it("takes page and limit as parameters", async () => {
+  const found = JSON.parse((await search("limit=3", "page=2", "--json")).stdout);
+  expect([found.page, found.items.length]).toEqual([2, 3]);
+});
+
+it.each([
+  [["--in", "incidents", "contry=TR"], "did you mean country?"],
+  [["since=1y"], "is not a date, time or age"],
+  [["kev="], "is not NAME=VALUE"],
+  [["vendor=a", "--vendor", "b"], "given twice"],
+])("refuses %j", async (args, message) => {
+  expect(await search(...args)).toMatchObject({ status: 2, stderr: expect.stringContaining(message) });
+});
