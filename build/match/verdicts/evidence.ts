@@ -7,7 +7,7 @@ import type { Flaw } from "../flaw.js";
 import { nameAuthor } from "../flaw.js";
 import { isOpenByName } from "./editions.js";
 import { isMuchNewer, isMuchOlder } from "./history.js";
-import { isFarBelow, readNumbers } from "./numbering.js";
+import { readNumbers } from "./numbering.js";
 import { checkSupport } from "./support.js";
 import type { Context, EntryVerdict, RangeVerdict } from "./verdict.js";
 import { unknown } from "./verdict.js";
@@ -43,7 +43,7 @@ function checkNumbering(
   const version = installed.version ?? "";
   // .NET Framework 3.5.30729 lacks the revision by which `>=3.5.0 <3.5.30729.8973` tells a patched build.
   const lacksRevision = min !== null && REVISED_BUILD.test(max ?? "") && readNumbers(version).length < 4;
-  if ((lacksRevision && !convention.branch) || (min === null && isFarBelow(version, history.lowest))) {
+  if ((lacksRevision && !convention.branch) || (min === null && history.isFarBelow(version))) {
     return unknown("other_numbering", `${version} is not numbered like ${max}`, judged.range);
   }
   if (min !== null || !isOtherMajor || !history.isOutlier(max, flaw.published)) return undefined;

@@ -1,5 +1,6 @@
 import { DAY_MS } from "../../limits.js";
 import { isSingleVersion } from "../../records/ranges.js";
+import { remembering } from "../../records/remember.js";
 import { compareWithBound } from "../../records/versions/contains.js";
 import type { Order } from "../../records/versions/order.js";
 import type { ComparedRange } from "../../records/versions/own-order.js";
@@ -7,7 +8,7 @@ import { type Convention, leadingNumbers } from "../conventions/convention.js";
 import { type Candidate, type Flaw, listDistinctEntries } from "../flaw.js";
 import { readEntryEdition } from "../software/edition.js";
 import { findBranchInName, isOnBranch } from "./branches.js";
-import { isWithinScale, readNumbers } from "./numbering.js";
+import { isFarBelow, isWithinScale, readNumbers } from "./numbering.js";
 import { Renumbering } from "./renumbering.js";
 
 const YEAR = 365 * DAY_MS;
@@ -61,7 +62,9 @@ export class VersionHistory {
   /** Every version that ends a range, the most recently named first. */
   readonly versions: string[];
   /** The numbers of the lowest such version of each flaw. */
-  readonly lowest: number[][] = [];
+  private readonly lowest: number[][] = [];
+  /** Each of a version's verdicts may ask, and the answer takes a pass over all flaws. */
+  readonly isFarBelow = remembering((version) => isFarBelow(version, this.lowest));
   readonly renumbering: Renumbering;
   /** Its names hold versions, and not models: "WinCC V17" ends at V17.7. */
   readonly namesBranches: boolean;
