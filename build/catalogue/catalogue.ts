@@ -14,6 +14,7 @@ import { MatchNames } from "./match-names.js";
 import { MatchTable } from "./match-table.js";
 import { askedKey, NameSearch } from "./name-search.js";
 import { NameTables } from "./name-tables.js";
+import { findPackageCves } from "./package-cves.js";
 import { ProductCounts } from "./product-counts.js";
 import { evaluate } from "./query/evaluate.js";
 import { gangCorrector } from "./query/slips.js";
@@ -45,6 +46,8 @@ export class Catalogue {
     readonly index: IndexReader,
     aliases: Aliases,
     private readonly withOrganisations: WithOrganisations,
+    /** What the release lists as `frozen`. */
+    readonly frozen: readonly string[] = [],
   ) {
     const sets = new Memo<Bitset>(32 * MIB, ({ byteLength }) => byteLength);
     const open = (type: CollectionType): Collection => new Collection(index, type, sets);
@@ -101,6 +104,9 @@ export class Catalogue {
     if (term.kind === "name") return this.withName(collection.type, term.name);
     if (term.kind === "id") return collection.withIds([term.id]);
     if (term.kind === "range") return collection.withinRange(term.column, term.min, term.max);
+    if (term.facet === "purl" && collection.type === "cve") {
+      return findPackageCves(collection, this.collections.advisory, term.value);
+    }
     return collection.withFacet(term.facet, term.facet === "gang" ? this.gangSlug(term.value) : term.value);
   }
 }

@@ -25,6 +25,9 @@ export type Facet =
   | "gang"
   | "source"
   | "cve"
+  | "purl"
+  | "purl_cve"
+  | "malicious"
   | "country"
   | "sector"
   | "domain"
@@ -66,6 +69,8 @@ export function facetKey(facet: Facet, value: string): string {
   return `${facet}:${KEY_OF_VALUE[facet]?.(value) ?? fold(value)}`;
 }
 
+/** A value of the facet `purl_cve`: an advisory says that this package has this flaw. */
+export const packageCve = (purl: string, cve: string): string => `${purl} ${cve}`;
 export const idKey = (id: string): string => `id:${id}`;
 /** The listed records that name a product, by the key that its spellings share. */
 export const productSetKey = (canonical: string): string => `product:${canonical}`;

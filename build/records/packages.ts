@@ -18,6 +18,15 @@ export function packageKey(purl: string): string | null {
   return [parsed.type, parsed.namespace, name].filter(Boolean).join("/").toLowerCase();
 }
 
+/** SBOM tools have several names for Go's standard library. */
+export const PACKAGE_ALIASES: Record<string, string> = { "golang/std": "golang/stdlib", "golang/go": "golang/stdlib" };
+
+/** A package's key as a purl, `pkg:npm/%40scope/name`: the form in which lists compare purls. Null if it is no purl. */
+export const normalisePurl = remembering((purl): string | null => {
+  const key = packageKey(purl);
+  return key && `pkg:${(PACKAGE_ALIASES[key] ?? key).split("/").map(encodeURIComponent).join("/")}`;
+});
+
 /** What Maven packages of one name share, whatever their group. Null for the key of any other package. */
 export function artifactKey(key: string): string | null {
   return key.startsWith("maven/") ? key.replace(/\/.*\//, "/*/") : null;

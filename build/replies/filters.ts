@@ -4,10 +4,12 @@ import { combine, formatQuery, type Query } from "../catalogue/query/tree.js";
 import type { Facet } from "../index/documents.js";
 import { DAY_MS, DEFAULT_PAGE_LIMIT, MAX_PAGE_LIMIT } from "../limits.js";
 import { countryCode, nearestCountry } from "../records/countries.js";
+import { findDistribution, readPurlDistro } from "../records/distributions.js";
 import { normaliseDomain } from "../records/host-names.js";
 import { normaliseCveId } from "../records/ids.js";
 import type { AskedName } from "../records/name-question.js";
 import { nameKey } from "../records/names.js";
+import { normalisePurl, parsePurl } from "../records/packages.js";
 import { SEVERITIES } from "../records/severities.js";
 import { didYouMean, sortedSet } from "../records/text.js";
 import { formatTime, parseTime } from "../records/time.js";
@@ -21,11 +23,19 @@ export interface ListRequest {
   conditions: ReadonlyMap<string, Query>;
   /** The `vendor` and `product` parameters, if either was given. */
   name: AskedName | undefined;
+  purl: AskedPackage | undefined;
+  /** Whether to name the matching advisories that have no CVE. */
+  withAdvisories: boolean;
   sort: (typeof SORTS)[number];
   page: number;
   limit: number;
   /** The filters as understood, for the reply to repeat. */
   understood: Record<string, Understood>;
+}
+
+export interface AskedPackage {
+  typed: string;
+  normal: string;
 }
 
 export interface RequestContext {
@@ -48,6 +58,8 @@ const FILTERS: Record<string, FilterReader> = {
   },
   vendor: (text) => ({ understood: readName("vendor", text) }),
   product: (text) => ({ understood: readName("product", text) }),
+  purl: (text) => exactly("purl", text, readPurl(text), "is not a package URL, such as pkg:npm/lodash"),
+  malicious: (text) => ({ understood: text === "true", query: facetTerm("malicious", text) }),
   severity: (text) => anyOf("severity", text, readSeverity),
   kev: (text) => ({ understood: text === "true", query: facetTerm("kev", text) }),
   exploit: (text) => ({ understood: text === "true", query: facetTerm("exploit", text) }),
@@ -78,7 +90,19 @@ export function readListRequest(list: ListName, parameters: Parameters, context:
   const name = vendor === undefined && product === undefined ? undefined : { vendor, product };
   const named: Query[] = name ? [{ kind: "name", name, label: "" }] : [];
   const filter = combine("and", [...named, ...conditions.values()]);
-  return { filter, conditions, name, sort, page, limit: Math.min(limit, MAX_PAGE_LIMIT), understood };
+  const purl = "purl" in given && given.purl ? { typed: given.purl, normal: String(understood.purl) } : undefined;
+  const withAdvisories = "with_advisories" in given && given.with_advisories === true;
+  return {
+    filter,
+    conditions,
+    name,
+    purl,
+    withAdvisories,
+    sort,
+    page,
+    limit: Math.min(limit, MAX_PAGE_LIMIT),
+    understood,
+  };
 }
 
 /** One domain is repeated as a string, and a URL may hold a comma of its own. */
@@ -91,6 +115,18 @@ function readDomains(text: string): Filter {
     String(exactly("domain", item, normaliseDomain(item), problem).understood),
   );
   return { understood: Array.isArray(understood) && understood.length === 1 ? String(understood) : understood, query };
+}
+
+/** A distribution's package is asked for as advisories name it: `rhel` is `redhat`, and Debian's go by their source. */
+function readPurl(text: string): string | null {
+  const purl = parsePurl(text);
+  const distribution = findDistribution(readPurlDistro(text.trim())?.name ?? "");
+  if (!purl || !distribution) return normalisePurl(text);
+  const source =
+    distribution.namesSources && /^[\w.+-]+?(?=@|$|-[^-]+-[^-]+\.src\.rpm$)/.exec(purl.qualifiers?.upstream ?? "");
+  return normalisePurl(
+    `pkg:${distribution.type}/${distribution.name}/${encodeURIComponent(source ? source[0] : purl.name)}`,
+  );
 }
 
 function readName(parameter: string, text: string): string {

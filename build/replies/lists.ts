@@ -3,17 +3,19 @@ import { findHints } from "../catalogue/hints.js";
 import { facetTerm } from "../catalogue/query/fields.js";
 import { combine, listConditions, type Query, termsIn } from "../catalogue/query/tree.js";
 import type { Item } from "../index/leaf.js";
-import { together, type Work } from "../index/work.js";
-import { toBytes } from "../packet/bytes.js";
+import { readRowJson } from "../index/row.js";
+import { given, together, type Work } from "../index/work.js";
+import { toBytes, toText } from "../packet/bytes.js";
 import { canonicalText } from "../packet/canonical.js";
 import type { Unsigned } from "../packet/frame.js";
 import type { AskedName } from "../records/name-question.js";
-import type { Hints } from "../records/rows.js";
+import type { AdvisoryRow, Hints } from "../records/rows.js";
 import type { ListName } from "../trust/release.js";
 import { type ListRequest, readListRequest } from "./filters.js";
 import type { Parameters } from "./parameters.js";
 import { joinRows } from "./rows.js";
-import { LIST_TYPES } from "./schemas.js";
+import { LIST_TYPES, NAMED_ADVISORIES } from "./schemas.js";
+import { findWarnings, withoutCve } from "./warnings.js";
 
 /** Filters on fields that many records lack. */
 const OFTEN_MISSING = ["country", "domain", "sector"];
@@ -32,16 +34,20 @@ export function* answerList(catalogue: Catalogue, list: ListName, request: ListR
   const asked = names.length > 0 ? firstNames(names) : undefined;
   // In a query, a vendor alone is only a filter, until it finds nothing.
   const isHinted = asked && (request.name !== undefined || asked.product !== undefined);
-  const [{ total, rows }, early] = yield* together([
+  const [{ total, rows }, early, warnings, advisories] = yield* together([
     findPage(catalogue, list, request),
     isHinted ? findNameHints(catalogue, asked, request) : findMissing(catalogue, list, request),
+    findWarnings(catalogue, list, request),
+    request.withAdvisories ? nameAdvisories(catalogue, request.filter) : given(undefined),
   ]);
   const hints = early ?? (asked && total === 0 ? yield* findNameHints(catalogue, asked, request) : undefined);
-  const shown = (asked && request.name ? [request.name] : narrowest(names)).flatMap((name) =>
+  const shown = (list !== "products" && request.name ? [request.name] : narrowest(names)).flatMap((name) =>
     catalogue.names.read(name),
   );
-  const head = `{"has_next":${page * limit < total},${hints ? `"hints":${canonicalText(hints)},` : ""}"items":[`;
-  const tail = `],"limit":${limit},"page":${page},"query":${canonicalText(understood)},"total":${total}}`;
+  // The rows are spliced in at their key's place in the canonical order.
+  const before = canonicalText({ advisories_without_cve: advisories, has_next: page * limit < total, hints });
+  const after = canonicalText({ limit, page, query: understood, total, warnings });
+  const [head, tail] = [`${before.slice(0, -1)},"items":[`, `],${after.slice(1)}`];
   return {
     kind: `${LIST_TYPES[list]}_list`,
     generatedAt: catalogue.collections[LIST_TYPES[list]].changedAt,
@@ -55,6 +61,23 @@ function* findPage(catalogue: Catalogue, list: ListName, request: ListRequest): 
   const [set] = yield* together([catalogue.select(collection.type, filter), collection.prepareSort(sort)]);
   const [total, skip] = [set.count(), (page - 1) * limit];
   return { total, rows: skip < total ? yield* collection.rows(yield* collection.page(set, sort, skip, limit)) : [] };
+}
+
+/** The newest malware reports and the newest others, so that neither kind crowds the other out. */
+function* nameAdvisories(catalogue: Catalogue, filter: Query) {
+  const advisories = catalogue.collections.advisory;
+  const [set, malware] = yield* together([
+    catalogue.select("advisory", withoutCve(filter)),
+    advisories.withFacet("malicious", "true"),
+  ]);
+  if (set.isEmpty()) return undefined;
+  const parts = [set.clone().keep(malware), set.clone().removeAll(malware)];
+  const docIds = parts.flatMap((part) => advisories.newest(part, 0, NAMED_ADVISORIES));
+  const items = (yield* advisories.rows(docIds)).map(({ value }, index) => {
+    const { id, title, severity }: AdvisoryRow = JSON.parse(toText(readRowJson(value)));
+    return { id, title, severity, malicious: malware.has(docIds[index] ?? -1) };
+  });
+  return { total: set.count(), items };
 }
 
 function findNameHints(catalogue: Catalogue, asked: AskedName, { filter }: ListRequest): Work<Hints> {

@@ -31,6 +31,8 @@ const times = {
 const words = (fields: string) =>
   text(`Words to find in ${fields}. Takes "a phrase", prefix*, AND (or a space), OR, NOT (or -) and parentheses.`);
 const vendor = text("A vendor's whole name, ignoring case, punctuation and company suffixes. End with * for a prefix.");
+const purl = text("A package URL, such as pkg:npm/lodash. Every version is included, whichever one it names.");
+const severity = text("CRITICAL, HIGH, MEDIUM, LOW, NONE or UNKNOWN, or several separated by commas");
 const cve = text("Only those that name this CVE id, such as CVE-2024-3094");
 const country = text("ISO 3166 codes or country names, separated by commas");
 const domain = text("Domains, separated by commas. Subdomains match, and a URL or a www. form works too.");
@@ -48,14 +50,26 @@ export const LIST_PARAMETERS = {
       "A product's whole name, without a version; common aliases work. End with * for a prefix. " +
         "Read the reply's hints before you take an empty list for no vulnerabilities.",
     ),
-    severity: text("CRITICAL, HIGH, MEDIUM, LOW, NONE or UNKNOWN, or several separated by commas"),
+    purl,
+    severity,
     kev: flag("Whether it is in CISA's catalogue of known exploited vulnerabilities"),
     exploit: flag("Whether a public exploit is known"),
     ...times,
     sort: z.enum(SORTS).optional().describe("The order, newest or highest first; published by default"),
+    with_advisories: flag("Also name the matching advisories that have no CVE"),
     ...paging,
   }),
-  advisories: z.strictObject({ q: words("the id, title, summary, publisher and products"), cve, ...times, ...paging }),
+  advisories: z.strictObject({
+    q: words("the id, title, summary, publisher and products"),
+    cve,
+    vendor,
+    product: text("A product's whole name, without a version; common aliases work. End with * for a prefix."),
+    purl,
+    severity,
+    malicious: flag("Whether it is a report of a malicious package. Both kinds are listed by default."),
+    ...times,
+    ...paging,
+  }),
   news: z.strictObject({ q: words("the title, summary and publisher"), cve, ...times, ...paging }),
   incidents: z.strictObject({
     q: words("the victim, gang, domain and sector"),
@@ -100,7 +114,7 @@ function counting<const By extends readonly [string, ...string[]]>(groupings: By
 
 /** A count takes its list's filters. */
 export const STATS_PARAMETERS = {
-  cves: LIST_PARAMETERS.cves.omit({ page: true, sort: true }).extend(counting(GROUPINGS.cve)),
+  cves: LIST_PARAMETERS.cves.omit({ page: true, sort: true, with_advisories: true }).extend(counting(GROUPINGS.cve)),
   advisories: LIST_PARAMETERS.advisories.omit({ page: true }).extend(counting(GROUPINGS.advisory)),
   news: LIST_PARAMETERS.news.omit({ page: true }).extend(counting(GROUPINGS.news)),
   incidents: LIST_PARAMETERS.incidents.omit({ page: true }).extend(counting(GROUPINGS.incident)),

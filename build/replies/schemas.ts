@@ -57,9 +57,33 @@ const missingHints = z
   .optional()
   .describe("Present with a filter on country, sector or domain");
 
+const warningSchema = z.object({
+  code: z.enum(["not_covered", "unknown_name", "all_versions", "more_in_advisories"]),
+  message: z.string(),
+});
+export type Warning = z.infer<typeof warningSchema>;
+
+const warnings = z.array(warningSchema).optional().describe("What an answer about a package or product cannot show");
+
+export const NAMED_ADVISORIES = 5;
+
+const advisoriesWithoutCve = z
+  .object({
+    total: count,
+    items: z
+      .array(advisoryRowSchema.pick({ id: true, title: true, severity: true }).extend({ malicious: z.boolean() }))
+      .describe(`The ${NAMED_ADVISORIES} newest malware reports, and as many others`),
+  })
+  .optional()
+  .describe("Present with `with_advisories`, if there are any");
+
 const LIST_SCHEMAS = {
-  cves: listOf(cveRowSchema).extend({ hints: hintsSchema.optional().describe("Present when a name was asked for") }),
-  advisories: listOf(advisoryRowSchema),
+  cves: listOf(cveRowSchema).extend({
+    hints: hintsSchema.optional().describe("Present when a name was asked for"),
+    warnings,
+    advisories_without_cve: advisoriesWithoutCve,
+  }),
+  advisories: listOf(advisoryRowSchema).extend({ warnings }),
   news: listOf(newsSchema),
   incidents: listOf(incidentSchema).extend({ hints: missingHints }),
   breaches: listOf(breachSchema).extend({ hints: missingHints }),
@@ -91,6 +115,7 @@ export const statsSchema = z.object({
     .describe("Largest first, or the latest periods in time order. A record with several values is in several groups."),
   groups_total: count.describe("How many groups there are, past the limit too"),
   hints: missingHints,
+  warnings,
 });
 
 export const gangDetailSchema = gangSchema.extend({

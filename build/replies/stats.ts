@@ -13,6 +13,7 @@ import { type ListRequest, type RequestContext, readListRequest } from "./filter
 import { findMissing } from "./lists.js";
 import { type CountedList, checkParameters, type Parameters, STATS_PARAMETERS } from "./parameters.js";
 import { LIST_TYPES } from "./schemas.js";
+import { findWarnings } from "./warnings.js";
 
 const PERIODS: Grouping[] = ["month", "year", "kev_month"];
 
@@ -44,15 +45,16 @@ export function* statsReply(
   const { by, limit, filter, understood } = request;
   const collection = catalogue.collections[LIST_TYPES[list]];
   const count = (query: Query): Work<Groups> => countGroups(collection, by, catalogue.select(collection.type, query));
-  const [{ groups: all, ...counts }, hints] = yield* together([
+  const [{ groups: all, ...counts }, hints, warnings] = yield* together([
     by === "country" ? countWithGuesses(count, filter) : count(filter),
     findMissing(catalogue, list, request),
+    findWarnings(catalogue, list, request),
   ]);
   const byValue = all.sort((a, b) => compareText(a.value, b.value));
   const groups = PERIODS.includes(by)
     ? byValue.slice(-limit)
     : byValue.sort((a, b) => b.count - a.count).slice(0, limit);
-  const data = { list, by, query: understood, limit, ...counts, groups, groups_total: all.length, hints };
+  const data = { list, by, query: understood, limit, ...counts, groups, groups_total: all.length, hints, warnings };
   return { kind: "stats", generatedAt: collection.changedAt, data: [canonicalBytes(data)] };
 }
 

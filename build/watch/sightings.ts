@@ -111,6 +111,9 @@ export async function runQueries(open: OpenRelease, queries: WatchSettings["quer
         if ("hints" in page && page.hints && "matched_names" in page.hints && page.hints.matched_names?.length === 0) {
           looked.warnings.push(`the query ${quote(name)} asks for a vendor or product that no record names`);
         }
+        for (const { message } of ("warnings" in page && page.page === 1 && page.warnings) || []) {
+          looked.warnings.push(`the query ${quote(name)}: ${message}`);
+        }
         for (const row of page.items)
           looked.sightings.push(sight({ kind: "query_match", subjects: [name], ...describeRow(row) }));
       }

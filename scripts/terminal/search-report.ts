@@ -105,6 +105,11 @@ export function searchNotes(list: SearchedList, found: ListPage<SearchedList>): 
 
 /** What a page's filters could not judge. */
 export function hintNotes(page: ListPage<ListName> | Stats): string[] {
+  const warnings = ("warnings" in page && page.warnings) || [];
+  return [...describeHints(page), ...warnings.map(({ message }) => message)];
+}
+
+function describeHints(page: ListPage<ListName> | Stats): string[] {
   const hints = "hints" in page ? page.hints : undefined;
   if (!hints) return [];
   if ("missing" in hints) {

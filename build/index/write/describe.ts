@@ -1,10 +1,12 @@
 import { findOwnLabel } from "../../records/domains.js";
+import { isMalware } from "../../records/ids.js";
 import { namesAProduct } from "../../records/names.js";
 import { closeLineBreaks, listDomainsIn, listSpellings, organisationKey } from "../../records/organisations.js";
+import { normalisePurl } from "../../records/packages.js";
 import { isUsedByRansomware } from "../../records/ransomware.js";
 import { advisoryRow, cveRow } from "../../records/rows.js";
-import type { Affected, RecordOf, RecordType } from "../../records/schemas.js";
-import { type Document, readCveColumns } from "../documents.js";
+import type { Advisory, Affected, RecordOf, RecordType } from "../../records/schemas.js";
+import { type Document, packageCve, readCveColumns } from "../documents.js";
 import type { Texts } from "../positions.js";
 import { TEXT_BREAK } from "../tokens.js";
 
@@ -28,6 +30,7 @@ const DOCUMENTS: { [Type in RecordType]: (record: RecordOf<Type>) => Document } 
       cwe: cve.cwes,
       gang: cve.gangs,
       source: cve.sources,
+      purl: listPurls(cve.affected),
       has: [
         cve.affected.some(({ product }) => namesAProduct(product)) ? "product" : null,
         cve.affected.some(({ vendor }) => vendor !== null) ? "vendor" : null,
@@ -44,7 +47,16 @@ const DOCUMENTS: { [Type in RecordType]: (record: RecordOf<Type>) => Document } 
     row: cveRow(cve),
   }),
   advisory: (advisory) => ({
-    facets: { status: advisory.status, cve: advisory.cves },
+    facets: {
+      status: advisory.status,
+      cve: advisory.cves,
+      severity: advisory.severity,
+      malicious: isMalware([advisory.id, ...(advisory.aliases ?? [])]),
+      purl: listPurls(advisory.affected),
+      purl_cve: listPackageCves(advisory),
+      // One with no CVE is also asked the filters of `cves`.
+      ...(advisory.cves.length > 0 ? { has: "cve" } : { kev: false, exploit: false }),
+    },
     groups: groupByDate(advisory),
     texts: makeTexts(advisory.id, advisory.title, advisory.summary, [
       advisory.publisher,
@@ -109,6 +121,17 @@ function describeOrganisation(name: string | null, domain: string | null): Docum
 
 function listFilled(fields: Record<string, string | null>): string[] {
   return Object.keys(fields).filter((name) => fields[name] !== null);
+}
+
+function listPurls(affected: readonly Affected[]): string[] {
+  return [...new Set(affected.flatMap(({ purl }) => (purl && normalisePurl(purl)) ?? []))];
+}
+
+function listPackageCves({ affected, cves }: Advisory): string[] {
+  const pairs = affected.flatMap((entry) =>
+    listPurls([entry]).flatMap((purl) => (entry.cves ?? cves).map((cve) => packageCve(purl, cve))),
+  );
+  return [...new Set(pairs)];
 }
 
 function listNames(affected: readonly Affected[]): string[] {

@@ -2,15 +2,12 @@ import type { Coverage } from "../../records/coverage.js";
 import { parseCpe } from "../../records/cpe.js";
 import type { AskedName } from "../../records/name-question.js";
 import { nameKey } from "../../records/names.js";
-import { packageKey, parsePurl } from "../../records/packages.js";
+import { PACKAGE_ALIASES, packageKey, parsePurl } from "../../records/packages.js";
 import { type Item, isSubject } from "../inventory/item.js";
 import { type CountRecords, resolveName } from "./product-names.js";
 import type { Software } from "./software.js";
 import { findBuildRelease, readSystemPackage } from "./system-package.js";
 import { identifySystem } from "./system-records.js";
-
-/** SBOM tools have several names for Go's standard library. */
-const PACKAGE_ALIASES: Record<string, string> = { "golang/std": "golang/stdlib", "golang/go": "golang/stdlib" };
 
 /** Packages of these types are named after the upstream project. A name in npm or PyPI says nothing of the kind. */
 export const NAMED_PURL_TYPES = ["github", "generic", "conan"];

@@ -28,7 +28,7 @@ export async function openStoredRelease(
   index: IndexReader,
   { aliases, withLog, recheck }: StoredOptions,
 ): Promise<OpenRelease> {
-  const catalogue = localCatalogue(index, addAliases(stored.release.aliases, aliases));
+  const catalogue = localCatalogue(index, addAliases(stored.release.aliases, aliases), stored.release.frozen);
   let log: Log | Promise<Log> | undefined = withLog ? await openStoredLog(paths, stored, recheck) : undefined;
 
   function readLog(): Work<Log> {

@@ -22,7 +22,7 @@ import { sample } from "./views.js";
 export async function checkIndex(inspection: Inspection, log: Log): Promise<{ catalogue: Catalogue; paths: string[] }> {
   const { host, release, findings, progress } = inspection;
   const { index, files } = await makeIndexInMemory(log, host.folder, progress);
-  const catalogue = localCatalogue(index, release.aliases);
+  const catalogue = localCatalogue(index, release.aliases, release.frozen);
   const named = await findings.attempt(INDEX_PACKET_PATH, () => readOwnPacket(inspection));
   for (const [path, claim] of [
     [RELEASE_PATH, release.index],

@@ -177,7 +177,8 @@ async function writeViews(job: Commit, { next, log, index }: Prepared, reached: 
   }
 
   const written: string[] = [];
-  for (const [path, content] of deriveFiles(localCatalogue(index, next.release.aliases), next.release)) {
+  const catalogue = localCatalogue(index, next.release.aliases, next.release.frozen);
+  for (const [path, content] of deriveFiles(catalogue, next.release)) {
     updateFile(join(folder, path), content instanceof Uint8Array ? content : key.signer.signPacket(content));
     progress.step("Writing pages", written.push(path));
   }

@@ -54,7 +54,8 @@ export function openHostedRelease(options: HostedOptions): Promise<OpenRelease> 
     async (hosted) => {
       const index = await openIndex(hosted, options);
       const names = addAliases(hosted.signed.release.aliases, aliases);
-      const catalogue = new Catalogue(index, names, withOrganisations);
+      const { frozen } = hosted.signed.release;
+      const catalogue = new Catalogue(index, names, withOrganisations, frozen);
       return {
         ...hosted.signed,
         catalogue,
@@ -63,7 +64,8 @@ export function openHostedRelease(options: HostedOptions): Promise<OpenRelease> 
           const advice = 'ask a server with createClient, or mirror the feed with "sealfeed sync"';
           throw new SealfeedError("usage", `the index does not hold the changes; ${advice}`);
         },
-        takeWhole: async (tables) => new Catalogue(await takeWhole(index, tables, options), names, withOrganisations),
+        takeWhole: async (tables) =>
+          new Catalogue(await takeWhole(index, tables, options), names, withOrganisations, frozen),
         close() {},
       };
     },

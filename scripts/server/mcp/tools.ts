@@ -36,7 +36,7 @@ interface RouteTool extends Omit<Tool, "description" | "answer"> {
 
 export const INSTRUCTIONS = [
   "Read-only public threat data: vulnerabilities, advisories, ransomware gangs and their leak claims, breach notices, news.",
-  "To check a version, call match_inventory if it is listed. Otherwise call search_cves with vendor and product, read `hints`, then call get_cve for fixes.",
+  "To check a version, call match_inventory if it is listed. Otherwise call search_cves with vendor and product or a purl, read `hints` and `warnings`, then call get_cve for fixes.",
   "An empty list means that nothing matched these names in this feed, never that a product or organisation is safe.",
   "Every result has `release`, with the age of the data. If it has `warning`, the feed is out of date or a sample: tell the user.",
   "If a result has `truncated`, part of it was cut: follow its advice before you conclude that something is absent.",
@@ -141,17 +141,33 @@ function byId(name: string, meaning: string, findRoute: (id: string) => RoutePat
 
 const isCveId = (id: string): boolean => normaliseCveId(id) !== null;
 
+/** A search by words, name or package also names the advisories that have no CVE, so the model need not ask for them. */
+function withAdvisories(tool: RouteTool): RouteTool {
+  return {
+    ...tool,
+    input: tool.input.omit({ with_advisories: true }),
+    toQuestion(parameters) {
+      const question = tool.toQuestion(parameters);
+      const isSearch = question.route === "cves" && ["q", "vendor", "product", "purl"].some((name) => parameters[name]);
+      return isSearch ? { ...question, parameters: { ...question.parameters, with_advisories: true } } : question;
+    },
+  };
+}
+
 const ROUTE_TOOLS: Record<string, RouteTool> = {
-  search_cves: countingTool(
-    "cves",
-    "Search vulnerabilities",
-    [
-      "Finds CVEs, newest first, with an exact total. Filters combine with AND.",
-      "For a product, pass vendor and product. In `hints`, related_names are near names that did not match, and unattributed gives a q for records that name no product. An empty list does not mean that the product is safe.",
-      'q examples: `"remote code execution" -wordpress`; `(xss OR csrf) severity>=high`; `kev:true ransomware:true`; `kev_added:>30d` (the last 30 days); `gang:lockbit`.',
-      "Rows are short: get_cve has the fixes.",
-    ],
-    "get_cve gives more of one record. ",
+  search_cves: withAdvisories(
+    countingTool(
+      "cves",
+      "Search vulnerabilities",
+      [
+        "Finds CVEs, newest first, with an exact total. Filters combine with AND.",
+        "For a product, pass vendor and product. In `hints`, related_names are near names that did not match, and unattributed gives a q for records that name no product. An empty list does not mean that the product is safe.",
+        'q examples: `"remote code execution" -wordpress`; `(xss OR csrf) severity>=high`; `kev:true ransomware:true`; `kev_added:>30d` (the last 30 days); `gang:lockbit`.',
+        "For a package, pass purl. Report `warnings`, and `advisories_without_cve`, which has malware.",
+        "Rows are short: get_cve has the fixes.",
+      ],
+      "get_cve gives more of one record. ",
+    ),
   ),
   get_cve: {
     title: "Get a vulnerability or advisory",

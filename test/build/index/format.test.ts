@@ -17,7 +17,7 @@ it("gives the same records the same root, under every version of Node", async ()
     affected: [makeEntry("The Ács Group, Inc. / Gate Software and Hub (GSH) 2019", ">=2.0 <2.4.1")],
   });
   const { index } = await makeCatalogue({ ...SERVED_RECORDS, cve: [...SERVED_RECORDS.cve, varied] });
-  expect([INDEX_FORMAT, index.digest]).toEqual([2, "82e7c30310b3ac709b675ce99936d003251bb05d6efdd0497bfc0432edaaa3ed"]);
+  expect([INDEX_FORMAT, index.digest]).toEqual([2, "e15ffd4b98b9fb9edc2637676e359d0040e6a6145e1227174ca560536f9c3cee"]);
 });
 
 it("has keys that sort as their numbers do", () => {

@@ -31,7 +31,7 @@ const EXPLOITED = { kev: "true", sort: "kev_added" };
 const STREAMS = {
   exploited: { list: "cves", filters: EXPLOITED, label: "Known exploited", title: "Newest known to be exploited" },
   cves: { list: "cves", title: "Newest vulnerabilities" },
-  advisories: { list: "advisories", title: "Newest advisories" },
+  advisories: { list: "advisories", filters: { malicious: "false" }, title: "Newest advisories" },
   incidents: { list: "incidents", title: "Newest leak claims" },
   breaches: { list: "breaches", title: "Newest breach notices" },
   news: { list: "news", title: "Latest news" },

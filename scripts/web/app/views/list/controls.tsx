@@ -149,6 +149,6 @@ export function ChosenFilters({ list, query }: ListProps) {
 
 function describeFilter(name: string, value: string): ComponentChildren {
   const label = PARAMETER_LABELS.get(name) ?? name;
-  if (!LISTINGS.cves.flags?.includes(name)) return [`${label}: `, nameValue(name, value)];
+  if (name !== "malicious" && !LISTINGS.cves.flags?.includes(name)) return [`${label}: `, nameValue(name, value)];
   return /^(?:true|1)$/i.test(value) ? label : `${label}: ${/^(?:false|0)$/i.test(value) ? "no" : value}`;
 }

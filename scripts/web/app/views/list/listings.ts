@@ -24,6 +24,8 @@ export const PARAMETER_LABELS = new Map(
   Object.entries({
     vendor: "Vendor",
     product: "Product",
+    purl: "Package URL",
+    malicious: "Malware",
     severity: "Severity",
     kev: "Known exploited",
     exploit: "Public exploit",
@@ -45,7 +47,7 @@ export const LISTINGS: Record<ListName, Listing> = {
     example: "Words, or vendor:fortinet cvss>=9",
     flags: ["kev", "exploit"],
     facets: ["severity", "vendor", "cwe"],
-    fields: ["vendor", "product", ...DATES],
+    fields: ["vendor", "product", "purl", ...DATES],
     orders: {
       "": "Newest",
       kev_added: "Newly exploited",
@@ -66,7 +68,7 @@ export const LISTINGS: Record<ListName, Listing> = {
     lead: "What vendors, CERTs and package registries have published about flaws.",
     example: "An id, a title or a product",
     facets: [],
-    fields: ["cve", ...DATES],
+    fields: ["cve", "vendor", "product", "purl", ...DATES],
   },
   news: {
     lead: "Security news, with the vulnerabilities that each item names.",

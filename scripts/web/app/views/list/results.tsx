@@ -31,6 +31,13 @@ export function Results({ host, list, query, page }: PageProps & { host: OpenHos
           {countRecords(list, total)}
         </h2>
         <PageHints list={list} page={page} />
+        {"warnings" in page && page.warnings && (
+          <Notice tone="warning">
+            {page.warnings.map(({ code, message }) => (
+              <p key={code}>{message}</p>
+            ))}
+          </Notice>
+        )}
         {total === 0 && <NotSafe />}
         {total >= WORTH_A_CHART && isCounted(list) && <DateChart list={list} filters={query} />}
         {total > 0 && items.length === 0 && (

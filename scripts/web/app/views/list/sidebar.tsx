@@ -14,7 +14,7 @@ import { LISTINGS, PARAMETER_LABELS } from "./listings.js";
 /** Where the stylesheet puts the filters beside the results. */
 const WIDE = "(min-width: 60rem)";
 /** The page sets that every release has. The filters do their work. */
-const STANDARD_SETS = ["cves-kev", "cves-critical", "cves-exploit"];
+const STANDARD_SETS = ["advisories", "cves-kev", "cves-kev-added", "cves-critical", "cves-exploit"];
 
 const countFlags = remembered((list: ListName, flags: string[], filters: Query) =>
   Promise.all(
