@@ -22,8 +22,10 @@ const RULES: Rule[] = [
   },
   {
     kind: "new_finding",
-    applies: (before, now) => before.verdict === "unknown" && now.verdict === "affected",
-    explain: () => "It was in doubt, and is now certain.",
+    applies: (before, now) =>
+      now.verdict === "affected" && (before.verdict === "unknown" || (now.malicious && !before.malicious)),
+    explain: (before) =>
+      before.verdict === "unknown" ? "It was in doubt, and is now certain." : "It is now known to be malware.",
   },
   {
     kind: "severity_raised",

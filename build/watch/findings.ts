@@ -44,8 +44,8 @@ export class Findings {
   }
 
   toAnswers(): InventoryAnswers {
-    const keep = ({ id, verdict, severity, kev, ransomware, fixed_in }: Assessment): KnownFinding => {
-      return { id, verdict, severity, kev, ransomware, fixed_in };
+    const keep = ({ id, verdict, severity, malicious, kev, ransomware, fixed_in }: Assessment): KnownFinding => {
+      return { id, verdict, severity, kev, ransomware, fixed_in, ...(malicious && { malicious }) };
     };
     const groups = this.groups.map(({ items, findings }) => ({ items, findings: findings.map(keep) }));
     return { items: [...this.items.values()], groups };

@@ -12,6 +12,7 @@ const knownFindingSchema = z.object({
   id: z.string(),
   verdict: z.enum(["affected", "unknown"]),
   severity: severitySchema,
+  malicious: z.boolean().optional(),
   kev: z.boolean(),
   ransomware: z.boolean(),
   fixed_in: z.string().nullable(),

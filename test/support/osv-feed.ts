@@ -18,3 +18,20 @@ export async function makeOsvFeed(records, files = {}, buildArgs = []) {
   for (const args of [["init"], ["import", "osv", "osv.json"], ["build", ...buildArgs]]) await mustRun(folder, args);
   return folder;
 }
+
+/** A package-lock.json. Each list is by name: a version, or a version and what that package brings in. */
+export function npmLock(dependencies, devDependencies = {}) {
+  const listPackages = (wanted, dev) =>
+    Object.entries(wanted).flatMap(([name, entry]) => {
+      const [version, own = {}] = [entry].flat();
+      return [[`node_modules/${name}`, { version, dev, dependencies: own }], ...listPackages(own, dev)];
+    });
+  const listVersions = (wanted) => Object.fromEntries(Object.keys(wanted).map((name) => [name, "*"]));
+  const root = { dependencies: listVersions(dependencies), devDependencies: listVersions(devDependencies) };
+  const packages = Object.fromEntries([
+    ["", root],
+    ...listPackages(devDependencies, true),
+    ...listPackages(dependencies),
+  ]);
+  return JSON.stringify({ name: "app", lockfileVersion: 3, packages }, null, 2);
+}

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { refuseNewerFormat, SealfeedError } from "../../errors.js";
-import { parseIfJson } from "../../formats/shapes.js";
+import { isMapping, parseIfJson } from "../../formats/shapes.js";
 import { groupBy } from "../../group.js";
 import { CVE_ID } from "../../records/ids.js";
 import { packageKey } from "../../records/packages.js";
@@ -24,8 +24,6 @@ const earlierSchema = z.object({
 });
 type Earlier = z.infer<typeof earlierSchema>;
 
-const reportSchema = z.object({ format: z.unknown().optional(), findings: z.array(z.unknown()) });
-
 /** Windows puts the version in some names, such as "7-Zip 24.08 (x64)". */
 const productKey = (product: string): string => packageKey(product) ?? fold(product).replace(/ v?\d+(?:\.\d+)+/g, "");
 
@@ -41,16 +39,13 @@ function hasWorsened(before: Earlier, now: Assessment): boolean {
 
 /** The findings of an earlier report, known by flaw and product, whatever their version, host, file or line. */
 export class Baseline {
-  private readonly byProduct = new Map<string, Map<string, Earlier[]>>();
+  private readonly byProduct: Map<string, Map<string, Earlier[]>>;
 
   constructor(findings: Earlier[]) {
-    for (const [product, own] of groupBy(findings, ({ product }) => product)) {
-      const key = productKey(product);
-      const others = [...(this.byProduct.get(key)?.values() ?? [])].flat();
-      // A fleet repeats each finding for every host.
-      const distinct = new Map([...others, ...own].map((finding) => [JSON.stringify(finding), finding]));
-      this.byProduct.set(key, groupBy([...distinct.values()], listIds));
-    }
+    // A fleet repeats each finding for every host.
+    const distinct = new Map(findings.map((finding) => [JSON.stringify(finding), finding]));
+    const groups = groupBy(distinct.values(), ({ product }) => productKey(product));
+    this.byProduct = new Map([...groups].map(([product, own]) => [product, groupBy(own, listIds)]));
   }
 
   mark({ items }: Target, findings: Assessment[]): Assessment[] {
@@ -71,9 +66,10 @@ export function readBaseline(text: string, file: string): Baseline {
   };
   if (text.trim() === "") refuse(" is empty, as it is when the new report is sent to the same file");
   const json = parseIfJson(text) ?? refuse(": this is not JSON, or it is cut short");
-  const report = reportSchema.safeParse(json).data ?? refuse(": this is no report, since it has no list of findings");
+  const report = isMapping(json) ? json : {};
   refuseNewerFormat(file, report.format, REPORT_FORMAT);
-  const findings = report.findings.map((value, index) => {
+  const listed = Array.isArray(report.findings) ? report.findings : refuse(": this has no list of findings");
+  const findings = listed.map((value, index) => {
     const { data, error } = earlierSchema.safeParse(value);
     const place = ["findings", index, ...(error?.issues[0]?.path ?? [])];
     return data ?? refuse(`:${z.core.toDotPath(place)} is missing or wrong, as in a report of an older sealfeed`);
