@@ -1,10 +1,10 @@
 import * as z from "zod";
-import { refuseNewerFormat, SealfeedError } from "../../errors.js";
-import { isMapping, parseIfJson } from "../../formats/shapes.js";
+import { describeError, refuseNewerFormat, SealfeedError } from "../../errors.js";
+import { isMapping } from "../../formats/shapes.js";
 import { groupBy } from "../../group.js";
 import { CVE_ID } from "../../records/ids.js";
 import { packageKey } from "../../records/packages.js";
-import { fold } from "../../records/text.js";
+import { cleanLine, fold } from "../../records/text.js";
 import { type Assessment, isAffected, listIds } from "../finding.js";
 import { nameProduct } from "../plan/plan.js";
 import type { Target } from "../software/targets.js";
@@ -65,7 +65,12 @@ export function readBaseline(text: string, file: string): Baseline {
     throw new SealfeedError("invalid_input", `${file}${problem}; make a baseline with "sealfeed match --json"`);
   };
   if (text.trim() === "") refuse(" is empty, as it is when the new report is sent to the same file");
-  const json = parseIfJson(text) ?? refuse(": this is not JSON, or it is cut short");
+  let json: unknown;
+  try {
+    json = JSON.parse(text);
+  } catch (error) {
+    refuse(`: this is not JSON (${cleanLine(describeError(error))})`);
+  }
   const report = isMapping(json) ? json : {};
   refuseNewerFormat(file, report.format, REPORT_FORMAT);
   const listed = Array.isArray(report.findings) ? report.findings : refuse(": this has no list of findings");
