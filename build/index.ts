@@ -10,6 +10,7 @@ export { verifyFeed } from "./feed/verify.js";
 export type { InventoryItem } from "./match/inventory/item.js";
 export { readInventory } from "./match/inventory/read.js";
 export type { InventoryOptions } from "./match/inventory/reader.js";
+export type { EndOfLife } from "./match/lifecycle/end-of-life.js";
 export type { Finding, SuppressedFinding } from "./match/matches.js";
 export type { PlanRow } from "./match/plan/plan.js";
 export type { Unchecked } from "./match/unchecked.js";

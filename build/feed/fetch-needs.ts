@@ -41,6 +41,7 @@ const WHOLE_SOURCES: { source: string; topics: Topic[]; enriches?: boolean }[] =
   { source: "nvd", topics: ["products", "cves"] },
   { source: "kev", topics: FLAWS, enriches: true },
   { source: "epss", topics: FLAWS, enriches: true },
+  { source: "endoflife", topics: ["products", "packages", "lifecycles"], enriches: true },
   { source: "exploitdb", topics: ["cves"], enriches: true },
   { source: "metasploit", topics: ["cves"], enriches: true },
   { source: "nuclei", topics: ["cves"], enriches: true },
@@ -84,6 +85,8 @@ export function listNeeds({ inventory = [], lists = [], id }: Question): Need[] 
   const topics = new Set<Topic>(lists);
   if (products > 0) topics.add("products");
   if ([...parts.values()].some((count) => count > 0)) topics.add("packages");
+  // A Linux release has an end, even if no source has its advisories.
+  if (items.some((item) => readSystemPackage(item)?.distro.release)) topics.add("lifecycles");
   if (cveId !== null) topics.add("record");
   const whole = WHOLE_SOURCES.filter((row) => row.topics.some((topic) => topics.has(topic)));
   return [

@@ -77,20 +77,26 @@ export function prepareMatch(inventory: readonly InventoryItem[], options: Gated
     const isUncounted = unattributed && isHosted && inventory.some(({ product, cpe }) => product || cpe);
     const unfetched = judgeGaps(gaps, options);
     const ofKev = failOn?.includes("kev") ? await checkKevData(open, report) : [];
+    const ofEnds = failOn?.includes("eol") ? checkLifecycleData(open, report) : [];
     const ofSources = failOn && !options.fetch ? checkSources(open, inventory, options) : [];
     return {
       ...report,
-      unchecked: [...unfetched.unchecked, ...report.unchecked, ...ofKev, ...ofSources],
+      unchecked: [...unfetched.unchecked, ...report.unchecked, ...ofKev, ...ofEnds, ...ofSources],
       warnings: [...unfetched.warnings, ...report.warnings, ...(isUncounted ? [NO_UNATTRIBUTED] : [])],
     };
   };
   return { aliases, ask };
 }
 
+/** A source that only adds facts matters to the gate's level that asks for them. */
+function isGatedOn(source: string, failOn: readonly string[] = []): boolean {
+  return failOn.includes(source === "endoflife" ? "eol" : source);
+}
+
 /** What did not arrive is unchecked, if the answer rests on it. An older copy will do, but for a gate. */
 export function judgeGaps(gaps: Gap[], { failOn, allowStale }: Pick<GatedOptions, "failOn" | "allowStale">) {
   const isUnchecked = ({ source, enriches, isHeld }: Gap): boolean =>
-    (!enriches || failOn?.includes(source) === true) && (!isHeld || (failOn !== undefined && !allowStale));
+    (!enriches || isGatedOn(source, failOn)) && (!isHeld || (failOn !== undefined && !allowStale));
   const toUnchecked = ({ enriches, isHeld, items, reason }: Gap): Unchecked => ({
     code: enriches ? "no_gate_data" : "not_covered",
     place: "--fetch",
@@ -113,7 +119,7 @@ function checkSources(
   options: GatedOptions,
 ): Unchecked[] {
   const needs = listNeeds({ inventory }).filter(
-    ({ source, enriches }) => !enriches || options.failOn?.includes(source),
+    ({ source, enriches }) => !enriches || isGatedOn(source, options.failOn),
   );
   return release.sources.flatMap((source) => {
     const own = needs.filter((need) => need.source === source.name);
@@ -136,5 +142,12 @@ async function checkKevData({ catalogue }: OpenRelease, report: GroupedReport): 
   if (marked.count() > 0) return [];
   const count = report.recognised.length + report.unrecognised.length;
   const reason = "--fail-on kev needs KEV data, and the feed has none; its publisher can import kev";
+  return [{ code: "no_gate_data", place: report.release.feed, count, reason }];
+}
+
+function checkLifecycleData({ catalogue }: OpenRelease, report: GroupedReport): Unchecked[] {
+  if (catalogue.collections.lifecycle.count() > 0) return [];
+  const count = report.recognised.length + report.unrecognised.length;
+  const reason = "--fail-on eol needs life cycles, and the feed has none; its publisher can import endoflife";
   return [{ code: "no_gate_data", place: report.release.feed, count, reason }];
 }

@@ -10,6 +10,7 @@ import type { OpenRelease } from "../replies/answers.js";
 import { HttpClient } from "../transfer/http.js";
 import { incompleteSources, SAMPLE_WARNING, staleness } from "../trust/freshness.js";
 import type { ListName } from "../trust/release.js";
+import { joinEnded, sightEnded } from "../watch/ended.js";
 import { type Change, sortByUrgency, type WatchedRelease } from "../watch/events.js";
 import { Findings, type WatchedFile } from "../watch/findings.js";
 import type { WatchSettings, Webhook } from "../watch/settings.js";
@@ -74,7 +75,7 @@ export async function watch(settings: WatchSettings, { source, statePath, show }
     const today = await askFeed(settings, source, last?.answers.release);
     const told = new Set(last?.answers.told);
     const keys = today.sightings.map(({ key }) => key);
-    const sighted = listUntold(today.sightings, told);
+    const sighted = joinEnded(listUntold(today.sightings, told));
 
     async function tell(
       { changes, taken }: Outbox,
@@ -152,7 +153,7 @@ async function askFeed(
         const failure = new SealfeedError(refusal.code, `${refusal.message}, or pass --allow-stale`);
         return { release, sightings: stale, failure };
       }
-      const { findings, warnings, unchecked } = await matchFiles(files, match, open);
+      const { findings, ended, warnings, unchecked } = await matchFiles(files, match, open);
       const { claims, ...listed } = await searchLists(settings, open);
       const unfetched = judgeGaps(gaps, {});
       return {
@@ -160,7 +161,7 @@ async function askFeed(
         findings,
         claims,
         unchecked: [...unfetched.unchecked.map((gap) => `unchecked: ${describeUnchecked(gap)}`), ...unchecked],
-        sightings: [...stale, ...listed.sightings],
+        sightings: [...stale, ...ended, ...listed.sightings],
         warnings: [...unfetched.warnings, ...incompleteSources(open.release), ...listed.warnings, ...warnings],
       };
     });
@@ -195,6 +196,7 @@ async function matchFiles(files: WatchedFile[], match: MatchQuestion, open: Open
   if (files.length === 0) {
     return {
       findings: new Findings([], { groups: [], suppressedGroups: [], unrecognised: [] }),
+      ended: [],
       warnings: [],
       unchecked: [],
     };
@@ -206,7 +208,7 @@ async function matchFiles(files: WatchedFile[], match: MatchQuestion, open: Open
   const unchecked = report.unchecked.flatMap((gap) =>
     gap.code === "sample" ? [] : `unchecked: ${describeUnchecked(gap)}`,
   );
-  return { findings: new Findings(files, report), warnings, unchecked };
+  return { findings: new Findings(files, report), ended: sightEnded(report.end_of_life), warnings, unchecked };
 }
 
 async function readFiles({ inventories, exclude, folder }: WatchSettings): Promise<WatchedFile[]> {

@@ -14,7 +14,7 @@ import { readText } from "./verdicts/text-bounds.js";
 // part of the index's format.
 
 /** The tables that matching reads. */
-export const MATCH_TABLES = Object.values(MATCH_TABLE);
+export const MATCH_TABLES = [...Object.values(MATCH_TABLE), "lifecycle.rows"];
 
 export const describeForMatch: DescribeForMatch = (record, { seq, changedAt }) => {
   const cve = "cves" in record ? undefined : record;

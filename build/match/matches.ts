@@ -1,6 +1,6 @@
 import type { Catalogue } from "../catalogue/catalogue.js";
 import { groupBy } from "../group.js";
-import type { Work } from "../index/work.js";
+import { together, type Work } from "../index/work.js";
 import { withoutFrozen } from "../records/coverage.js";
 import { nameKey } from "../records/names.js";
 import { compareText } from "../records/text.js";
@@ -17,6 +17,8 @@ import type { InventoryItem } from "./inventory/item.js";
 import { formatLabel, type Item, withReadableRest } from "./inventory/item.js";
 import { listNotes, type SheetColumns } from "./inventory/notes.js";
 import { listUnread } from "./inventory/unread.js";
+import { type EndOfLife, listEnded, planReplacements, type Replacement } from "./lifecycle/end-of-life.js";
+import { Support } from "./lifecycle/support.js";
 import { lookUp, resolveTargets } from "./look-up.js";
 import { UpgradeFinder } from "./plan/upgrade.js";
 import { splitOwned } from "./software/owned.js";
@@ -39,6 +41,9 @@ export type Unrecognised = AboutItem & Miss & Pick<Recognition, "unattributed">;
 export interface GroupedMatches extends Grouped {
   /** What nothing can be said of. While it lists anything, having no finding does not show that all is well. */
   unchecked: Unchecked[];
+  /** The products and versions whose support has ended, or soon will. */
+  end_of_life: EndOfLife[];
+  replacements: Replacement[];
   /** The Linux releases that the inventory has packages of. */
   distributions: CheckedRelease[];
   /** Which columns each table of a sheet was read by. */
@@ -53,7 +58,8 @@ export interface GroupedMatches extends Grouped {
   omitted: number;
 }
 
-export interface Matches extends Omit<GroupedMatches, "groups" | "suppressedGroups" | "skipped" | "unnamedLabels"> {
+export interface Matches
+  extends Omit<GroupedMatches, "groups" | "suppressedGroups" | "skipped" | "unnamedLabels" | "replacements"> {
   /** Grouped by item, the most urgent first. */
   findings: Finding[];
   /** The findings that VEX, an ignore rule or `onlyFixed` sets aside. */
@@ -91,7 +97,7 @@ const OWNED = {
 export function* matchRelease(
   open: { release: Release; generatedAt: string; catalogue: Catalogue },
   inventory: readonly InventoryItem[],
-  { now, ...settings }: Omit<MatchSettings, "frozen"> & { now: number },
+  settings: Omit<MatchSettings, "frozen"> & { now: number },
 ): Work<GroupedReport> {
   const { feed, number, cursor, sources, sample, frozen } = open.release;
   const matches = yield* matchCatalogue(open.catalogue, inventory, { ...settings, frozen });
@@ -101,7 +107,7 @@ export function* matchRelease(
     ...matches,
     unchecked: [...ofSample, ...matches.unchecked],
     sources: sources.map(({ name }) => name),
-    release: { feed, number, generated_at: open.generatedAt, cursor, warnings: releaseWarnings(open, now) },
+    release: { feed, number, generated_at: open.generatedAt, cursor, warnings: releaseWarnings(open, settings.now) },
   };
 }
 
@@ -115,10 +121,13 @@ export function* matchCatalogue(
   const omitted = listed.length - items.length;
   const checked = items.filter((item) => explainSkipped(item) === undefined);
   const coverage = withoutFrozen(catalogue.coverage, frozen);
-  const targets = yield* resolveTargets(catalogue, checked, coverage);
+  const [targets, support] = yield* together([
+    resolveTargets(catalogue, checked, coverage),
+    Support.read(catalogue, suppressions.now ?? Date.now()),
+  ]);
   const found = yield* lookUp(catalogue, targets, withUnattributed);
   const uncovered = findUncovered(targets, { coverage, hasProducts: catalogue.collections.product.count() > 0 });
-  const products = prepareProducts(found.candidates, isNew);
+  const products = prepareProducts(found.candidates, support, isNew);
   const grouper = new Grouper(new Suppressor(items, suppressions), baseline);
   const lists = new ItemLists(uncovered);
   for (const item of items) {
@@ -146,8 +155,13 @@ export function* matchCatalogue(
   const { distributions, warnings } = checkCoverage(targets, unmatched, coverage);
   const grouped = grouper.finish(isNew === undefined && omitted === 0);
   const notes = listNotes(listed);
+  const ended = listEnded(judged, support);
+  const replacements = planReplacements(grouped.plan, ended);
   return {
     ...grouped,
+    plan: [...grouped.plan, ...replacements.map(({ plan }) => plan)],
+    end_of_life: ended.map(({ entry }) => entry),
+    replacements,
     unchecked: [...listUncovered(uncovered), ...listUnread(items)],
     warnings: [...notes.warnings, ...warnings, ...grouped.warnings],
     sheets: notes.sheets,
@@ -176,6 +190,7 @@ export function listFindings({
   suppressedGroups,
   skipped,
   unnamedLabels,
+  replacements,
   ...rest
 }: GroupedMatches): Matches {
   const findings = withMalwareFirst(groups).flatMap(flatten);
@@ -194,12 +209,16 @@ function listMatchedNames(candidates: readonly Candidate[]): string[] {
 }
 
 /** For each piece of software that records name: what judges its versions, and how they name it. */
-function prepareProducts(candidates: Map<Software, Candidate[]>, isNew: (change: Change) => boolean = () => true) {
+function prepareProducts(
+  candidates: Map<Software, Candidate[]>,
+  support: Support,
+  isNew: (change: Change) => boolean = () => true,
+) {
   const prepare = (own: Candidate[]) => {
     const assessor = new Assessor(own, ({ changes }) => changes.some(isNew));
     const { named } = assessor;
     const facts = { matched_names: listMatchedNames(named), checked: named.length };
-    return { assessor, upgrades: new UpgradeFinder(assessor), facts };
+    return { assessor, upgrades: new UpgradeFinder(assessor, support), facts };
   };
   return new Map(
     [...candidates].flatMap(([software, all]) => {

@@ -10,6 +10,7 @@ export const KIND_TITLES = {
   new_finding: "New finding",
   severity_raised: "Severity raised",
   fix_available: "Fix available",
+  end_of_life: "End of life",
   query_match: "Query match",
   stale_feed: "Stale feed",
   feed_unreachable: "Feed unreachable",

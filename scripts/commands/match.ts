@@ -97,7 +97,7 @@ export function register(program: Command): void {
     .option("--since <cursor|age>", "only findings whose records changed after a cursor, a date or an age such as 7d")
     .option(
       "--fail-on <level>",
-      "exit 3 if affected at critical, high, medium, low, kev or any, or for an unrecognised product; malware is at every level",
+      "exit 3 if affected at critical, high, medium, low, kev or any; for an item past its end of life (eol); or for an unrecognised product; malware is at every level",
       parseThreshold,
     )
     .option("--strict", "with --fail-on, also exit 3 for unknown verdicts and unrated findings")

@@ -1,19 +1,22 @@
 import { InvalidArgumentError } from "commander";
 import type { Assessment } from "../../build/match/finding.js";
+import type { EndOfLife } from "../../build/match/lifecycle/end-of-life.js";
+import { nameEnded } from "../../build/match/lifecycle/wording.js";
 import type { GroupedReport } from "../../build/match/matches.js";
 import { listExamples } from "../../build/match/report/wording.js";
 import { formatCounted } from "../../build/progress.js";
 import { SEVERITIES } from "../../build/records/severities.js";
 import { note } from "./output.js";
 
-/** The one level that is about items, not findings: a product that no record names. */
+/** The levels that are about items, not findings: a product that no record names, and one past its end of life. */
 const UNRECOGNISED = "unrecognised";
+const END_OF_LIFE = "eol";
 const MAX_NAMED = 5;
 
 const RATED = SEVERITIES.filter((severity) => severity !== "UNKNOWN" && severity !== "NONE");
 /** Malware reaches each of these. */
 const FINDING_LEVELS = [...RATED.map((severity) => severity.toLowerCase()), "kev", "any"];
-const LEVELS = [...FINDING_LEVELS, UNRECOGNISED];
+const LEVELS = [...FINDING_LEVELS, END_OF_LIFE, UNRECOGNISED];
 
 export interface Gate {
   levels: string[];
@@ -22,7 +25,10 @@ export interface Gate {
 }
 
 /** Whether a report fails `--fail-on`. It says why on standard error. */
-export function failsGate({ groups, unrecognised, unchecked, distributions }: GroupedReport, gate: Gate): boolean {
+export function failsGate(
+  { groups, unrecognised, unchecked, distributions, end_of_life }: GroupedReport,
+  gate: Gate,
+): boolean {
   const { levels, strict, allowUnchecked } = gate;
   const tell = (text: string): void => note(`--fail-on ${levels}: ${text}`);
   const { sure, unsure, known, named } = countFindings(groups, levels);
@@ -37,12 +43,18 @@ export function failsGate({ groups, unrecognised, unchecked, distributions }: Gr
   // Most packages have no advisory, so counting them would fail every SBOM.
   const unnamed = levels.includes(UNRECOGNISED) ? unrecognised.filter(({ kind }) => kind === "name").length : 0;
   if (unnamed > 0) tell(`reached by ${formatCounted(unnamed, "unrecognised item")}`);
+  const listEnds = (wanted: EndOfLife["status"]): string[] =>
+    levels.includes(END_OF_LIFE) ? end_of_life.filter(({ status }) => status === wanted).map(nameEnded) : [];
+  const [ended, perhaps] = [listEnds("ended"), listEnds("unknown")];
+  if (ended.length > 0) tell(`past its end of life: ${listExamples(ended, MAX_NAMED)}`);
+  if (perhaps.length > 0) tell(`may be past its end of life: ${listExamples(perhaps, MAX_NAMED)}${outcome}`);
 
   const isSample = unchecked.some(({ code }) => code === "sample");
   const isIncomplete = unchecked.length > 0 && !allowUnchecked;
   if (isSample) tell("no gate passes on a sample feed");
   else if (isIncomplete) tell("some input is unchecked; mend what the report lists, or pass --allow-unchecked");
-  return sure > 0 || unnamed > 0 || (strict && unsure + sourceless > 0) || isSample || isIncomplete;
+  const doubts = unsure + sourceless + perhaps.length;
+  return sure + unnamed + ended.length > 0 || (strict && doubts > 0) || isSample || isIncomplete;
 }
 
 /** How many findings reach the levels, may reach them, or would but for the baseline. `named` has the first kind. */
@@ -78,6 +90,6 @@ function reaches(finding: Assessment, levels: string[]): "sure" | "unsure" | "no
     FINDING_LEVELS.includes(level) &&
     (finding.malicious || level === "any" || (level === "kev" ? finding.kev : severities.includes(level)));
   if (levels.some(meets)) return finding.verdict === "affected" ? "sure" : "unsure";
-  const asksSeverity = levels.some((level) => level !== "kev" && level !== UNRECOGNISED);
+  const asksSeverity = levels.some((level) => level !== "kev" && FINDING_LEVELS.includes(level));
   return finding.severity === "UNKNOWN" && asksSeverity ? "unsure" : "no";
 }

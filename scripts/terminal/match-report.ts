@@ -2,6 +2,7 @@ import type { GroupedReport } from "../../build/feed/match.js";
 import type { Cell } from "../../build/formats/csv-writer.js";
 import { describeCheckedRelease } from "../../build/match/coverage.js";
 import { describeSheet } from "../../build/match/inventory/notes.js";
+import { describeEndOfLife, nameEnded } from "../../build/match/lifecycle/wording.js";
 import * as words from "../../build/match/report/wording.js";
 import { describeUnchecked } from "../../build/match/unchecked.js";
 import { formatCount, formatCounted } from "../../build/progress.js";
@@ -36,6 +37,13 @@ function planTable({ plan }: GroupedReport, all: boolean): string[] {
   ]);
   const headings = ["PRODUCT", "VERSION", "UPGRADE TO", "CLOSES", "REMAINS", "TO VERIFY", "WHERE"];
   return [formatTable([notes.some(Boolean) ? [...headings, "NOTE"] : headings, ...rows])];
+}
+
+function endOfLifeSection({ end_of_life }: GroupedReport, all: boolean): string[] {
+  const shown = all ? end_of_life : end_of_life.slice(0, MAX_ROWS);
+  const lines = shown.map((entry) => `${nameEnded(entry)}: ${describeEndOfLife(entry)}`);
+  const more = end_of_life.length - shown.length;
+  return section("End of life", more > 0 ? [...lines, `${formatCount(more)} more. --all lists them.`] : lines);
 }
 
 function suppressedSections({ suppressedGroups }: GroupedReport, all: boolean): string[] {
@@ -123,7 +131,12 @@ function closingSections(report: GroupedReport, { all = false, since, now }: wor
 /** The report, in pieces that each end a line. */
 export function* formatReport(report: GroupedReport, options: words.ReportOptions): Generator<string> {
   const { all = false } = options;
-  const opening = [words.warnOfMalware(report, MAX_ROWS), planTable(report, all), words.summarisePlan(report)];
+  const opening = [
+    words.warnOfMalware(report, MAX_ROWS),
+    planTable(report, all),
+    words.summarisePlan(report),
+    endOfLifeSection(report, all),
+  ];
   for (const lines of opening) if (lines.length > 0) yield `${lines.join("\n")}\n`;
   for (const group of report.groups) yield `${groupSection(group, all)}\n`;
   yield closingSections(report, options).join("\n\n");

@@ -6,7 +6,7 @@ import { makeZip } from "../support/archives.js";
 import { mustRun } from "../support/cli.js";
 import { realData, tempFolder, writeFiles } from "../support/folders.js";
 import { copyImports } from "../support/imported.js";
-import { EPSS, KEV, mockFetching, OSV, unpack } from "../support/upstreams.js";
+import { ENDOFLIFE, EPSS, KEV, mockFetching, OSV, unpack } from "../support/upstreams.js";
 
 const EXPORTS = { npm: "osv/npm.tar.gz", PyPI: "osv/PyPI.tar.gz", Debian: "distributions/Debian.tar.gz" };
 
@@ -15,6 +15,7 @@ const zip = (path) =>
 const files = {
   ...Object.fromEntries(Object.entries(EXPORTS).map(([name, path]) => [`${OSV}/${name}/all.zip`, zip(path)])),
   [KEV]: readFileSync(realData("kev/2026.03.13/known_exploited_vulnerabilities.json")),
+  [ENDOFLIFE]: readFileSync(realData("end-of-life/products-full.REBUILT.json.gz")),
   [EPSS]: readFileSync(realData("epss/epss_scores-2026-03-14.REBUILT.csv.gz")),
 };
 
@@ -22,7 +23,7 @@ const files = {
 const whole = tempFolder();
 await mustRun(whole, ["init"]);
 writeFiles(whole, { "content/feed.yaml": { details: false, snapshot: false } });
-copyImports(whole, ["cve", "nvd", "kev", "epss", "osv", "csaf"]);
+copyImports(whole, ["cve", "nvd", "kev", "epss", "osv", "csaf", "endoflife"]);
 await mustRun(whole, ["import", "osv", realData(EXPORTS.Debian)]);
 await mustRun(whole, ["build"]);
 
@@ -48,7 +49,7 @@ it.each([
   expect(fetched.unchecked).toEqual([]);
   const scores = new Map(fetched.findings.map(({ id, epss }) => [id, epss]));
   expect(expected.findings.filter(({ id, epss }) => epss !== null && scores.get(id) !== epss)).toEqual([]);
-  expect(takeAsked()).toEqual([`${OSV}/${ecosystem}/all.zip`, `${OSV}/[EMPTY]/all.zip`, KEV, EPSS]);
+  expect(takeAsked()).toEqual([`${OSV}/${ecosystem}/all.zip`, `${OSV}/[EMPTY]/all.zip`, KEV, EPSS, ENDOFLIFE]);
 
   expect(await fetch()).toEqual(fetched);
   expect(takeAsked()).toEqual([]);

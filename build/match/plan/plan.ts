@@ -22,8 +22,8 @@ export interface PlanStep {
 export interface PlanRow extends PlanStep, Use {
   product: string;
   version: string | null;
-  /** `remove` is for malware. */
-  action: "upgrade" | "remove" | "none";
+  /** `remove` is for malware, and `replace` for what is past its end of life. */
+  action: "upgrade" | "remove" | "replace" | "none";
   /** The labels of the items that run it. */
   items: string[];
   /** Their own names, or else their places. */
@@ -82,7 +82,7 @@ function describeStep(affected: Assessment[], step: Step, component: string | un
 }
 
 /** The packages that are built from one source are upgraded together, so their list is named once. */
-function nameHosts(items: Item[]): string[] {
+export function nameHosts(items: Item[]): string[] {
   const isSeveral = new Set(items.map(formatProduct)).size > 1 && items.every((item) => asSourcePackage(item) !== item);
   return [
     ...new Set(
@@ -100,8 +100,7 @@ export function nameProduct(listed: Item): string {
   return formatProduct(isRepeated ? { ...item, vendor: null } : item);
 }
 
-/** Removing a package closes all of its flaws. No later version is proposed, since its publisher may be the attacker. */
-const REMOVAL: Upgrade = {
+export const NO_UPGRADE: Upgrade = {
   to: null,
   after: null,
   left: [],
@@ -113,7 +112,8 @@ const REMOVAL: Upgrade = {
 /** `findings`: the open ones. */
 export function makePlanRow(items: [Item, ...Item[]], findings: Assessment[], found: Upgrade): PlanRow {
   const isMalware = findings.some(isSureMalware);
-  const upgrade = isMalware ? REMOVAL : found;
+  // Removing a package closes all of its flaws. No later version is proposed, since its publisher may be the attacker.
+  const upgrade = isMalware ? NO_UPGRADE : found;
   const [affected, toVerify] = [findings.filter(isAffected), findings.filter(needsVerifying)];
   const step = describeStep(affected, upgrade, upgrade.component);
   const sameBranch = upgrade.sameBranch && describeStep(affected, upgrade.sameBranch, upgrade.component);

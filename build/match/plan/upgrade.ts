@@ -1,5 +1,7 @@
 import { compareVersions } from "../../records/versions/compare.js";
 import { leadingNumbers, normaliseVersion } from "../conventions/convention.js";
+import { leaveEnded } from "../lifecycle/leave-ended.js";
+import type { Support } from "../lifecycle/support.js";
 import { readInstalled } from "../software/builds.js";
 import { asSourcePackage } from "../software/system-package.js";
 import type { Target } from "../software/targets.js";
@@ -56,7 +58,10 @@ export class UpgradeFinder {
   private readonly judged = new Map<string, OpenFlaw[]>();
   private finder: FlawFinder | undefined;
 
-  constructor(readonly assessor: Assessor) {}
+  constructor(
+    readonly assessor: Assessor,
+    private readonly support: Support,
+  ) {}
 
   /** Most software needs no upgrade, so this is made only when asked for. */
   private get flaws(): FlawFinder {
@@ -84,7 +89,13 @@ export class UpgradeFinder {
       fixes: installed.upstream === null ? [...this.flaws.named.fixes] : [],
       isAllowed: (version) => this.flaws.isInNumbering(version, installed) && !isFileNumber(version),
     };
-    const { step, sameBranch } = this.chooseBranch(target, { to: null, after: null, left }, search);
+    const start: Step = { to: null, after: null, left };
+    const resume = (to: string, isSupported: Search["isAllowed"]): Step => {
+      const isAllowed = (version: string): boolean => isSupported(version) && search.isAllowed(version);
+      return this.searchUpwards({ to, after: null, left: search.listOpen(to) }, { ...search, isAllowed });
+    };
+    const chosen = this.chooseBranch(target, start, search);
+    const { step, sameBranch } = leaveEnded(chosen, target, this.support, { start, resume });
     // Only as a Go module is a program's version written 29.35.1+incompatible.
     const to = target.software.packages.length > 0 ? step.to : (step.to?.replace(/\+incompatible$/, "") ?? null);
     const component = this.assessor.convention.component?.(installed.version ?? "");

@@ -2,6 +2,7 @@ import { type Cell, formatCsv } from "../../formats/csv-writer.js";
 import { formatCounted } from "../../progress.js";
 import type { Assessment } from "../finding.js";
 import { type ItemGroup, withMalwareFirst } from "../groups.js";
+import { describeEndOfLife } from "../lifecycle/wording.js";
 import type { GroupedReport } from "../matches.js";
 import type { PlanRow } from "../plan/plan.js";
 
@@ -38,7 +39,7 @@ function inBatches<Value>(values: Value[]): Value[][] {
 type CsvFinding = Omit<Assessment, "verdict"> & { verdict: string };
 
 /** The headings of the inventories' own columns. */
-export function listOwnHeadings(groups: ItemGroup<unknown>[]): string[] {
+export function listOwnHeadings(groups: { items: { columns: Record<string, string> }[] }[]): string[] {
   return [...new Set(groups.flatMap(({ items }) => items.flatMap(({ columns }) => Object.keys(columns))))];
 }
 
@@ -79,6 +80,7 @@ export function* formatReportCsv({
   suppressedGroups,
   unrecognised,
   unchecked,
+  end_of_life,
 }: GroupedReport): Generator<string> {
   const headings = listOwnHeadings([...groups, ...suppressedGroups]);
   const ours = ["item", ...FINDING_COLUMNS, "place", ...LATER_COLUMNS, ...USE_COLUMNS];
@@ -91,6 +93,9 @@ export function* formatReportCsv({
   const blanks = [...LATER_COLUMNS, ...USE_COLUMNS, ...headings].map(() => null);
   const formatRow = (item: string, place: string | null, verdict: string, reason: string): string =>
     `${formatCells([item])},${formatFinding({ verdict, reason })},${formatCells([place, ...blanks])}`;
+  for (const entry of end_of_life) {
+    for (const item of entry.items) yield formatRow(item, null, "end_of_life", describeEndOfLife(entry));
+  }
   for (const { place, count, reason } of unchecked)
     yield formatRow(formatCounted(count, "item"), place, "unchecked", reason);
   for (const { item, place, reason, near_names } of unrecognised) {
@@ -124,7 +129,7 @@ function* formatListJson(name: string, groups: ItemGroup[]): Generator<string> {
 export function* formatReportJson(report: GroupedReport): Generator<string> {
   const { plan, groups, suppressedGroups, unchecked, unrecognised, recognised, distributions, warnings, release } =
     report;
-  yield `{\n${formatFields({ plan })},`;
+  yield `{\n${formatFields({ plan, end_of_life: report.end_of_life })},`;
   yield* formatListJson("findings", withMalwareFirst(groups));
   yield* formatListJson("suppressed", suppressedGroups);
   yield `${formatFields({ unchecked, unrecognised, recognised, omitted: report.omitted, sheets: report.sheets, distributions, warnings, release })}\n}`;

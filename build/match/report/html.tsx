@@ -7,6 +7,7 @@ import { describeCheckedRelease } from "../coverage.js";
 import { type Assessment, DOUBTS, isAffected, isUrgent } from "../finding.js";
 import type { FindingGroup } from "../groups.js";
 import { describeSheet } from "../inventory/notes.js";
+import { describeEndOfLife, nameEnded } from "../lifecycle/wording.js";
 import type { GroupedReport } from "../matches.js";
 import { REPORT_STYLE } from "./html-style.js";
 import * as words from "./wording.js";
@@ -147,6 +148,15 @@ function suppressedSection({ suppressedGroups }: GroupedReport, limit: number): 
   return rows.length > 0 && [<h2>Set aside</h2>, table(["Flaw", "Severity", "Product", "Why", "Until"], rows)];
 }
 
+function endOfLifeSection({ end_of_life }: GroupedReport, limit: number): ComponentChildren {
+  const rows = end_of_life.map((entry) => [
+    <b>{nameEnded(entry)}</b>,
+    describeEndOfLife(entry),
+    words.listExamples(entry.hosts, limit),
+  ]);
+  return rows.length > 0 && [<h2>End of life</h2>, table(["Product", "Support", "Where"], rows)];
+}
+
 function uncheckedSection({ unchecked }: GroupedReport, limit: number): ComponentChildren {
   const rows = [...groupBy(unchecked, ({ reason }) => reason)].map(([reason, group]) => {
     const places = group.map(({ place }) => place);
@@ -204,6 +214,7 @@ export function* formatReportHtml(
       {list("warnings", [...release.warnings, ...report.warnings, ...words.describeSince(since)])}
       {uncheckedSection(report, limit)}
       {planSection(report, limit)}
+      {endOfLifeSection(report, limit)}
       {suppressedSection(report, limit)}
       {unnamedSection(report, items, limit)}
       {releaseSection(report)}

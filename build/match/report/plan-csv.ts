@@ -4,7 +4,7 @@ import { formatCount } from "../../progress.js";
 import type { GroupedReport } from "../matches.js";
 import type { PlanRow } from "../plan/plan.js";
 import { listOwnHeadings, renameClashes } from "./data.js";
-import { describeAction, listPlanNotes } from "./wording.js";
+import { describeAction, describeUpgrade, hasUpgrade, listPlanNotes } from "./wording.js";
 
 // The plan as a sheet, from which tickets are made.
 
@@ -25,6 +25,8 @@ function joinDistinct(texts: string[]): string {
 
 function describeTask(row: PlanRow): string {
   if (row.action === "remove") return "It is malware.";
+  if (row.action === "replace")
+    return `It is past its end of life. Move to ${hasUpgrade(row) ? describeUpgrade(row) : "a supported release"}.`;
   return `${row.action === "upgrade" ? "Upgrade to" : "No upgrade"}: ${describeAction(row)}.`;
 }
 
@@ -51,8 +53,8 @@ const COLUMNS: Record<string, (row: PlanRow) => Cell> = {
 };
 
 /** A row for each of the plan's. What is unchecked follows, so that a short plan does not read as good news. */
-export function* formatPlanCsv({ plan, groups, unchecked }: GroupedReport): Generator<string> {
-  const planned = groups.filter((group) => group.plan);
+export function* formatPlanCsv({ plan, groups, replacements, unchecked }: GroupedReport): Generator<string> {
+  const planned = [...groups.filter((group) => group.plan), ...replacements];
   const positions = new Map(plan.map((row, position) => [row, position]));
   const byRow = groupBy(planned, (group) => String(group.plan && positions.get(group.plan)));
   const ours = Object.keys(COLUMNS);

@@ -52,9 +52,13 @@ export function describeUpgrade({ upgrade_to, upgrade_after, upgrade_part, pre_r
   return upgrade_after === null ? "no fix known" : `later than ${upgrade_after}`;
 }
 
+export const hasUpgrade = (step: PlanStep): boolean =>
+  (step.upgrade_to ?? step.upgrade_after ?? step.upgrade_part) !== null;
+
 /** A row with no finding that surely applies asks for a check, and says nothing of fixes. */
 export function describeAction(row: PlanRow): string {
   if (row.action === "remove") return "remove: malware";
+  if (row.action === "replace") return `${hasUpgrade(row) ? describeUpgrade(row) : "replace"} (end of life)`;
   return row.action === "none" && row.remaining.length === row.other_numbering.length
     ? "verify first"
     : describeUpgrade(row);
@@ -115,7 +119,7 @@ export function listPlanNotes(row: PlanRow, limit: number): string[] {
     row.action === "remove" && `${MALWARE_ADVICE}.`,
     adviseOnUse(row, limit),
     row.upgrade_after !== null && "The records name no fix that late: take the vendor's newest version.",
-    row.action === "upgrade" && unclosed.length > 0 && `Not known to be closed: ${listExamples(unclosed, limit)}.`,
+    hasUpgrade(row) && unclosed.length > 0 && `Not known to be closed: ${listExamples(unclosed, limit)}.`,
     other_numbering.length > 0 &&
       `Check whether these apply, as their versions are not numbered like this one: ${listExamples(other_numbering, limit)}.`,
     introduces.length > 0 &&

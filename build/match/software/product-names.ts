@@ -42,6 +42,13 @@ const EDITION = new RegExp(`(?<=\\S) (?:[a-z]+ edition|${EDITIONS})(?= |$)`, "gi
 /** A last word with a digit: the model in "FortiGate-100F", or the major version in "PostgreSQL 15". */
 const MODEL = /(?<=\S)(?: \S*\d\S*|-(?:\d|vm)\S*)(?: series)?$/i;
 
+/** A name without its architecture, language, update and version, and what follows that. */
+export function dropDecorations(name: string): string {
+  return name.replace(PARENTHESES, "").replace(AFTER_VERSION, "").replace(DECORATION, "");
+}
+
+export const isEditionWord = (word: string): boolean => `_ ${word}`.replace(EDITION, "") === "_";
+
 /** Ever shorter names for a product, each without another model number. */
 function* dropModels(product: string): Generator<string> {
   for (let name = product; MODEL.test(name); ) {

@@ -15,7 +15,7 @@ import { CLI, sealfeed as spawn } from "../../support/cli.js";
 import { mustRun, sealfeed } from "../../support/cli-in-process.js";
 import { tempFolder, writeFiles } from "../../support/folders.js";
 import { osvRecord } from "../../support/osv-feed.js";
-import { CVE_ARCHIVE, EPSS, KEV, mockFetching, OSV, RAW } from "../../support/upstreams.js";
+import { CVE_ARCHIVE, ENDOFLIFE, EPSS, KEV, mockFetching, OSV, RAW } from "../../support/upstreams.js";
 
 const [EXPLOITED, SCORED] = ["CVE-2024-1001", "CVE-2024-1002"];
 const [NPM, PYPI, DEBIAN, WITHDRAWN] = ["npm", "PyPI", "Debian", "[EMPTY]"].map((name) => `${OSV}/${name}/all.zip`);
@@ -40,6 +40,9 @@ const FILES = {
   }),
   [EPSS]: `cve,epss,percentile\n${EXPLOITED},0.9,0.99\n${SCORED},0.25,0.5\nCVE-2024-1003,0.1,0.2\n`,
   [CVE_ARCHIVE]: gzipSync(makeTar({ [`${SCORED}.json`]: CVE_RECORD })),
+  [ENDOFLIFE]: JSON.stringify({
+    result: [{ name: "gate", label: "Acme Gate", releases: [{ name: "1", isEol: true }] }],
+  }),
   [ONE_RECORD]: CVE_RECORD,
 };
 
@@ -49,7 +52,7 @@ const project = tempFolder({
   "pypi.csv": "purl\npkg:pypi/snake@1.0.0\n",
   "debian-11.csv": "purl\npkg:deb/debian/tar@1.0?distro=debian-11\n",
   "debian-12.csv": "purl\npkg:deb/debian/tar@1.0?distro=debian-12\n",
-  "centos.csv": "purl\npkg:rpm/centos/tar@1.0?distro=centos-7\n",
+  "centos.csv": "purl\npkg:rpm/centos/tar@1.0\n",
   "products.csv": "vendor,product,version\nAcme,Gate,1.0\n",
 });
 
@@ -79,8 +82,8 @@ describe("match --fetch", () => {
       { id: SCORED, verdict: "affected", severity: "CRITICAL", kev: false, epss: 0.25 },
     ]);
     expect(first.unchecked).toEqual([]);
-    expect(first.stderr).toMatch(/^Fetching osv npm \(about 200 MB\), kev, epss into /);
-    expect(takeAsked()).toEqual([NPM, WITHDRAWN, KEV, EPSS]);
+    expect(first.stderr).toMatch(/^Fetching osv npm \(about 200 MB\), kev, epss, endoflife into /);
+    expect(takeAsked()).toEqual([NPM, WITHDRAWN, KEV, EPSS, ENDOFLIFE]);
 
     expect(await match("npm.csv")).toMatchObject({ stdout: first.stdout, stderr: "" });
     expect(takeAsked()).toEqual([]);
@@ -157,7 +160,7 @@ describe("match --fetch", () => {
 
     const runs = await Promise.all([spawn(project, args, env), spawn(project, args, env)]);
     expect(runs.map(({ stdout }) => JSON.parse(stdout).findings[1].epss)).toEqual([0.25, 0.25]);
-    expect(takeAsked()).toEqual([EPSS]);
+    expect(takeAsked()).toEqual([EPSS, ENDOFLIFE]);
 
     rmSync(join(feed, "public"), { recursive: true });
     expect((await match("npm.csv")).ids).toEqual([EXPLOITED, SCORED]);
@@ -171,7 +174,7 @@ describe("match --fetch", () => {
     const path = join(feed, "content/feed.yaml");
     const mocked = readFileSync(path);
     rmSync(feed, { recursive: true });
-    // No source covers CentOS, so nothing is asked.
+    // No source covers CentOS without its release, so nothing is asked.
     expect((await match("centos.csv")).unchecked).toMatchObject([{ code: "not_covered" }]);
     expect(readFileSync(path, "utf8")).toContain("\ndetails: false\nsnapshot: false\n");
     expect(takeAsked()).toEqual([]);
@@ -219,11 +222,15 @@ it("fetches one vulnerability by its id, which does not pass for the whole list"
 });
 
 it.each([
-  [{ inventory: [{ purl: "pkg:golang/example.com/a@v1.0.0" }] }, "Go kev epss"],
-  [{ inventory: [{ purl: "pkg:rpm/rhel/tar@1-1.el9" }, { purl: "pkg:apk/wolfi/tar@1" }] }, "redhat-9 wolfi kev epss"],
+  [{ inventory: [{ purl: "pkg:golang/example.com/a@v1.0.0" }] }, "Go kev epss endoflife"],
+  [
+    { inventory: [{ purl: "pkg:rpm/rhel/tar@1-1.el9" }, { purl: "pkg:apk/wolfi/tar@1" }] },
+    "redhat-9 wolfi kev epss endoflife",
+  ],
   [{ inventory: [{ purl: "pkg:rpm/centos/tar@1" }, { purl: "pkg:deb/debian/tar@1" }, { purl: "x" }] }, ""],
-  [{ inventory: [{ product: "tar", version: "1.34-1+deb12u1" }] }, "debian-12 cve nvd kev epss"],
-  [{ inventory: [{ purl: "pkg:generic/zlib@1.2" }] }, "cve nvd kev epss"],
+  [{ inventory: [{ product: "tar", version: "1.34-1+deb12u1" }] }, "debian-12 cve nvd kev epss endoflife"],
+  [{ inventory: [{ purl: "pkg:generic/zlib@1.2" }] }, "cve nvd kev epss endoflife"],
+  [{ inventory: [{ purl: "pkg:rpm/centos/tar@1?distro=centos-7" }] }, "endoflife"],
   [{ lists: ["incidents", "breaches"] }, "ransomlook ransomwatch hibp kvkk"],
   [{ id: "RUSTSEC-2024-0001" }, "crates.io"],
 ])("%j needs: %s", (question, expected) => {
