@@ -96,7 +96,7 @@ describe("malware reports", () => {
     const catalogue = await makeCatalogue({ advisory: [report(0), ...others] });
     const all = [0, 1, 2].map((n) => ({ names: [], namesakes: [], excluded: null, packages: [`npm/${name(n)}`] }));
     const found = [...finish(findCandidates(catalogue, all)).values()];
-    expect(found.map(([{ flaw }]) => flaw.malicious)).toEqual([true, false, true]);
+    expect(found.map(([{ flaw }]) => flaw.facts.malicious)).toEqual([true, false, true]);
   });
 });
 
