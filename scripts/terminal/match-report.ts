@@ -25,6 +25,7 @@ import { formatTable } from "./tables.js";
 function planTable({ plan }: GroupedReport, all: boolean): string[] {
   if (plan.length === 0) return [];
   const notes = plan.map((row) => [row.baseline && "baseline", words.describeUse(row)].filter(Boolean).join(", "));
+  const hasNotes = notes.some(Boolean);
   const rows = plan.map((row, index): Cell[] => [
     all ? row.product : shorten(row.product, TITLE_WIDTH),
     row.version,
@@ -32,11 +33,11 @@ function planTable({ plan }: GroupedReport, all: boolean): string[] {
     words.describeCount(row.closes, row.closes_exploited),
     words.describeCount(row.remaining.length, row.remaining_exploited),
     words.describeCount(row.to_verify, row.to_verify_exploited),
+    ...(hasNotes ? [notes[index] ?? null] : []),
     examples(row.hosts),
-    ...(notes[index] ? [notes[index]] : []),
   ]);
-  const headings = ["PRODUCT", "VERSION", "UPGRADE TO", "CLOSES", "REMAINS", "TO VERIFY", "WHERE"];
-  return [formatTable([notes.some(Boolean) ? [...headings, "NOTE"] : headings, ...rows])];
+  const headings = ["PRODUCT", "VERSION", "UPGRADE TO", "CLOSES", "REMAINS", "TO VERIFY"];
+  return [formatTable([[...headings, ...(hasNotes ? ["NOTE"] : []), "WHERE"], ...rows])];
 }
 
 function endOfLifeSection({ end_of_life }: GroupedReport, all: boolean): string[] {
