@@ -99,7 +99,7 @@ export function signerFor(paths: FeedPaths, keyId: string): Signer {
 
 /** The public-key packet. It takes its time from the certificate, so it is the same in every release. */
 export function publicKeyPacket({ signer, certificate, pin, publicKey }: SigningKey): Buffer {
-  const data = { certificate, pin, public_key: publicKey };
+  const data = { canonical: "RFC 8785", certificate, pin, public_key: publicKey };
   return signer.signManifest({ kind: "public_key", generated_at: certificate.manifest.generated_at, data });
 }
 

@@ -15,6 +15,7 @@ const certificateSchema = z.object({
 /** The `data` of the public-key packet. */
 export const publicKeySchema = z.object({
   public_key: z.string().describe("The key that verifies every packet of this host, as SPKI PEM"),
+  canonical: z.string().optional().describe("The form in which manifests are signed: RFC 8785"),
   pin: z.string().describe("The name of the root key"),
   certificate: packetSchema("key_certificate", certificateSchema),
 });

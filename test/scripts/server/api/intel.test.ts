@@ -134,6 +134,10 @@ describe("a list", () => {
   });
 });
 
+it("names the canonical form beside the public key", async () => {
+  expect(JSON.parse((await get("public-key")).bytes).manifest.data.canonical).toBe("RFC 8785");
+});
+
 describe("a reply that is also pre-signed", () => {
   it.each([
     ...[`cves/${LOG4J}`, "cves/CVE-2024-3000", "advisories/ACME-SA:2024-01", "gangs/lockbit"].map((path) => [
