@@ -20,8 +20,8 @@ import { VERSION } from "../../build/version.js";
 
 // SARIF 2.1.0, with the properties that GitHub's code scanning asks for.
 
-/** GitHub refuses a run with more. */
-const MAX_SARIF_RESULTS = 25_000;
+/** GitHub drops the rest, by its own idea of urgency. */
+const MAX_SARIF_RESULTS = 5000;
 const MAX_PARENTS = 5;
 /** GitHub turns a score back into a severity, so each is one from within its band. */
 const SCORES: Partial<Record<Severity, string>> = { CRITICAL: "9.5", HIGH: "8.0", MEDIUM: "5.5", LOW: "2.0" };
@@ -42,7 +42,11 @@ interface Listed {
 /** In a message, brackets make a link. */
 const toMessage = (text: string) => ({ text: text.replace(/[\\[\]]/g, "\\$&") });
 
+/** GitHub shows a rule's score in place of a result's level, so a doubt has a rule of its own, with no score. */
+const nameRule = (finding: Assessment): string => (isAffected(finding) ? finding.id : `${finding.id}/unknown`);
+
 function chooseLevel(finding: Assessment): string {
+  if (!isAffected(finding)) return "note";
   if (isUrgent(finding) || finding.severity === "CRITICAL" || finding.severity === "HIGH") return "error";
   return finding.severity === "LOW" || finding.severity === "NONE" ? "note" : "warning";
 }
@@ -51,9 +55,10 @@ function makeRule(finding: Assessment) {
   const { id, title, severity, advisories } = finding;
   const signs = isExploited(finding) ? [`Exploited: ${describeExploitation(finding)}.`] : [];
   const sources = advisories.length > 0 ? [`Advisories: ${advisories.join(", ")}.`] : [];
+  const heading = isAffected(finding) ? id : `May be affected by ${id}`;
   return {
-    id,
-    shortDescription: { text: title === null ? id : `${id}: ${title}` },
+    id: nameRule(finding),
+    shortDescription: { text: title === null ? heading : `${heading}: ${title}` },
     fullDescription: { text: title ?? id },
     help: { text: [title ?? id, ...signs, ...sources].join("\n") },
     helpUri: CVE_ID.test(id) ? `https://www.cve.org/CVERecord?id=${id}` : undefined,
@@ -65,7 +70,7 @@ function makeRule(finding: Assessment) {
         ...(isExploited(finding) ? ["exploited"] : []),
         ...(finding.malicious ? ["malware"] : []),
       ],
-      "security-severity": SCORES[severity],
+      "security-severity": isAffected(finding) ? SCORES[severity] : undefined,
     },
   };
 }
@@ -80,8 +85,8 @@ function toUri(file: string): string {
 function locate(place: string | null, files: string[]) {
   const file = files.find((name) => `${place}:`.startsWith(`${name}:`)) ?? place?.replace(/:\d+$/, "") ?? "inventory";
   // An SBOM's places are paths in its JSON, and have no line.
-  const line = Number(/^:(\d+)$/.exec(place?.slice(file.length) ?? "")?.[1] ?? 1);
-  const region = { startLine: line, startColumn: 1, endLine: line, endColumn: 1 };
+  const line = Number(/^:(\d+)$/.exec(place?.slice(file.length) ?? "")?.[1]);
+  const region = line ? { startLine: line, startColumn: 1, endLine: line, endColumn: 1 } : undefined;
   return { artifactLocation: { uri: toUri(file) }, region };
 }
 
@@ -98,15 +103,16 @@ function describeFinding(item: string, { finding, group: { plan } }: Listed): st
 function makeResult({ item, place, columns, dev, direct, via }: GroupedItem, listed: Listed, files: string[]) {
   const { id, verdict, malicious, baseline, kev, kev_due, epss, fixed_in } = listed.finding;
   const physicalLocation = locate(place, files);
-  // Without the line, so that an alert outlives edits around it.
   const identity = JSON.stringify([physicalLocation.artifactLocation.uri, item, id]);
+  // GitHub's uploader hashes a result's line itself, and warns if that key is taken. With no line, it does neither.
+  const key = physicalLocation.region ? "sealfeedFinding/v1" : "primaryLocationLineHash";
   return {
-    ruleId: id,
-    level: verdict === "affected" ? chooseLevel(listed.finding) : "note",
+    ruleId: nameRule(listed.finding),
+    level: chooseLevel(listed.finding),
     message: toMessage([describeFinding(item, listed), ...adviseOnUse({ dev, direct, via }, MAX_PARENTS)].join(" ")),
     baselineState: baseline === undefined ? undefined : baseline ? "unchanged" : "new",
     locations: [{ physicalLocation }],
-    partialFingerprints: { primaryLocationLineHash: createHash("sha256").update(identity).digest("hex").slice(0, 32) },
+    partialFingerprints: { [key]: createHash("sha256").update(identity).digest("hex").slice(0, 32) },
     properties: { item, verdict, malicious, baseline, kev, kev_due, epss, fixed_in, dev, direct, via, columns },
   };
 }
@@ -134,7 +140,9 @@ export function formatReportSarif(report: GroupedReport, { all, files, warn }: S
   const results: object[] = [];
   for (const listed of chosen) {
     const items = listed.group.items.slice(0, MAX_SARIF_RESULTS - results.length);
-    if (items.length > 0) rules.set(listed.finding.id, makeRule(listed.finding));
+    const rule = nameRule(listed.finding);
+    // Distributions rate one flaw differently, and the most urgent finding comes first.
+    if (items.length > 0 && !rules.has(rule)) rules.set(rule, makeRule(listed.finding));
     results.push(...items.map((item) => makeResult(item, listed, files)));
   }
   const cut = `SARIF holds the ${formatCount(results.length)} most urgent of ${formatCount(total)} findings; --json has them all`;

@@ -199,7 +199,7 @@ describe("sealfeed match", () => {
     const at = (startLine) => [{ physicalLocation: { artifactLocation: { uri: "mixed.csv" }, region: { startLine } } }];
     expect(run.results).toMatchObject([
       { ruleId: "CVE-2024-0004", level: "error", locations: at(2) },
-      { ruleId: "CVE-2024-0001", level: "note", locations: at(3) },
+      { ruleId: "CVE-2024-0001/unknown", level: "note", locations: at(3) },
     ]);
     expect(run.tool.driver.rules.map(({ properties }) => properties["security-severity"])).toEqual(["8.0", undefined]);
   });

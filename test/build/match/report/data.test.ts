@@ -42,15 +42,35 @@ describe("a streamed report", () => {
   it("as SARIF keeps the most urgent of more results than GitHub takes, and says so", () => {
     const grouped = matchNow(
       catalogue,
-      hosts(210, () => "1.0.0"),
+      hosts(42, () => "1.0.0"),
     );
     const warnings = [];
     const options = { files: [], warn: (text) => warnings.push(text) };
     const [{ results }] = JSON.parse(
       textOf(formatReportSarif({ ...grouped, release: { warnings: [] } }, options)),
     ).runs;
-    expect([results.length, results[0].ruleId]).toEqual([25_000, grouped.groups[0].worst.id]);
-    expect(warnings).toEqual([expect.stringContaining("25,000 most urgent of 25,200")]);
+    expect([results.length, results[0].ruleId]).toEqual([5000, `${grouped.groups[0].worst.id}/unknown`]);
+    expect(warnings).toEqual([expect.stringContaining("5,000 most urgent of 5,040")]);
+  });
+
+  it("as SARIF scores only what is sure, and leaves the hash of a line to GitHub", async () => {
+    const flaws = [{ entries: [makeEntry("Acme / Gate", "<9.0.0")], severity: "CRITICAL" }];
+    const items = [
+      { ...makeItem("Acme / Gate", "1.0.0"), place: "hosts.csv:2" },
+      { ...makeItem("Acme / Gate", null), place: "bom.json:components.0" },
+    ];
+    const grouped = matchNow(await makeCatalogue({ cve: makeRecords(flaws) }), items);
+    const sarif = formatReportSarif({ ...grouped, release: { warnings: [] } }, { files: ["hosts.csv", "bom.json"] });
+    const [{ results, tool }] = JSON.parse(textOf(sarif)).runs;
+    const described = results.map(({ ruleId, locations, partialFingerprints }) => {
+      const { defaultConfiguration, properties } = tool.driver.rules.find(({ id }) => id === ruleId);
+      const line = locations[0].physicalLocation.region?.startLine;
+      return [defaultConfiguration.level, properties["security-severity"], line, ...Object.keys(partialFingerprints)];
+    });
+    expect(described).toEqual([
+      ["error", "9.5", 2, "sealfeedFinding/v1"],
+      ["note", undefined, undefined, "primaryLocationLineHash"],
+    ]);
   });
 
   it("lists every finding of the groups that are too many to keep", () => {
