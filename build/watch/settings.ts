@@ -73,6 +73,8 @@ const querySchema = z
 
 const isWebAddress = (url: string): boolean => /^https?:\/\/\S+$/i.test(url) && URL.canParse(url);
 
+const TEAMS_HOST = /\.(?:api\.powerplatform|logic\.azure|webhook\.office)\.com$/;
+
 function makeWebhookSchema(env: Environment) {
   return z
     .strictObject({
@@ -80,8 +82,8 @@ function makeWebhookSchema(env: Environment) {
       webhook_env: text.pipe(z.string().regex(/^\w+$/, "give the name of a variable, without $")).optional(),
       format: text
         .pipe(z.string().toLowerCase())
-        .pipe(z.enum(["slack", "json"], "give slack (Mattermost takes it too) or json"))
-        .default("json"),
+        .pipe(z.enum(["slack", "teams", "json"], "give slack (Mattermost takes it too), teams or json"))
+        .optional(),
     })
     .transform(({ webhook, webhook_env: variable, format }, context) => {
       const url = (variable === undefined ? webhook : env[variable]?.trim()) ?? "";
@@ -89,7 +91,11 @@ function makeWebhookSchema(env: Environment) {
       else if (url === "")
         context.addIssue(`the variable ${variable} is not set; cron does not read your shell's profile`);
       else if (!isWebAddress(url)) context.addIssue(`${variable ?? "webhook"} is not an http(s) address`);
-      return { url, format };
+      else if (format === undefined && TEAMS_HOST.test(new URL(url).hostname))
+        context.addIssue(
+          "Teams accepts plain JSON and then drops it; add format: teams, or format: json for a flow of your own",
+        );
+      return { url, format: format ?? "json" };
     });
 }
 

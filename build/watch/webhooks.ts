@@ -4,6 +4,7 @@ import type { HttpClient } from "../transfer/http.js";
 import { type Change, listEvents, type WatchedRelease } from "./events.js";
 import type { Webhook } from "./settings.js";
 import { formatSlackMessage } from "./slack.js";
+import { formatTeamsMessage } from "./teams.js";
 
 /** About half a megabyte, where many receivers refuse a whole one. */
 const MAX_EVENTS_PER_REQUEST = 1000;
@@ -11,6 +12,7 @@ const MAX_EVENTS_PER_REQUEST = 1000;
 /** Each gives the bodies of its requests. */
 const MESSAGES: Record<Webhook["format"], (release: WatchedRelease | null, changes: Change[]) => Iterable<object>> = {
   slack: (release, changes) => [formatSlackMessage(release, changes)],
+  teams: (release, changes) => [formatTeamsMessage(release, changes)],
   *json(release, changes) {
     let events = [];
     for (const event of listEvents(changes)) {
