@@ -110,7 +110,7 @@ export function readSummary(stored: StoredSummary, product: Text): RecordSummary
 }
 
 export function formatStatement({ entry, description }: Statement): string {
-  const { vendor, product, purl, source, versionRange, ranges, fixed_in = [], cpes, ...rest } = entry;
+  const { vendor, product, purl, source, versionRange, ranges, fixed_in = [], cpes, ecosystems: _, ...rest } = entry;
   const hasUsualFixes = JSON.stringify(fixed_in) === JSON.stringify(listExclusiveEnds(ranges));
   return JSON.stringify([
     source,

@@ -31,7 +31,9 @@ export function mergeAdvisories(
     curated.flatMap(({ given }) => (given.affected && given.replace ? (given.id?.toLowerCase() ?? []) : [])),
   );
   for (const [key, record] of set.records) {
-    const { affected } = record.given;
+    const { affected, severity } = record.given;
+    // Readers of an OSV export would rate by the imported vectors, and not by the curator's word.
+    if (severity && records.get(key)?.cvss_vectors) record.given.cvss_vectors ??= [];
     if (!affected?.length) continue;
     const entries = replacingAll.has(key) ? [] : (records.get(key)?.affected ?? []);
     warnOfVersionsLeftOut(record, entries, report);

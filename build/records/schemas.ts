@@ -72,6 +72,7 @@ export const affectedSchema = z.object({
     .boolean()
     .optional()
     .describe("True in a curated entry that overrules what the sources say of its product"),
+  ecosystems: names.optional().describe("As OSV names them, where the purl does not tell"),
   binaries: names.optional().describe("The other packages that a distribution builds from this source package"),
   module: z.string().optional().describe("The RPM module and stream that the fix is for, such as `nodejs:18`"),
   urgency: z.string().optional().describe("The distribution's own rating of the flaw, such as `negligible`"),
@@ -141,6 +142,7 @@ export const advisorySchema = z.object({
   modified_at: timeSchema.nullable(),
   cves: z.array(cveIdSchema),
   aliases: names.optional().describe("The ids of the same flaw in other databases"),
+  cvss_vectors: names.optional().describe("Of CVSS 3 and 4"),
   affected: z.array(affectedSchema),
   references: z.array(referenceSchema),
   sources: names,

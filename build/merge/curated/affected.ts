@@ -48,6 +48,7 @@ const entryFields = objectField(
     fixed_in: listField(version),
     unaffected: listField(interval),
     cves: cveIds,
+    ecosystems: listField(line),
   },
   "product",
 );
@@ -98,6 +99,7 @@ export function toAffected(entry: EntryFields): Affected {
     ...(entry.replace !== undefined && { replace: entry.replace }),
     ...(entry.fixed_in && { fixed_in: entry.fixed_in }),
     ...(entry.unaffected && { unaffected: entry.unaffected.map(toRange) }),
+    ...(entry.ecosystems?.length && { ecosystems: entry.ecosystems }),
     ...(entry.cves?.length && { cves: entry.cves }),
   };
 }
@@ -113,7 +115,7 @@ function productOfCpes(cpes: string[] = []) {
   return { ...first, versions: versions.includes(null) ? null : versions.join(" || ") };
 }
 
-function packageName({ type, namespace, name }: PackageURL): string {
+export function packageName({ type, namespace, name }: PackageURL): string {
   if (!namespace || ["deb", "rpm", "apk"].includes(type)) return name;
   return `${namespace}${type === "maven" ? ":" : "/"}${name}`;
 }

@@ -82,6 +82,7 @@ export const CURATED_FIELDS = {
     modified_at: date,
     cves: value.cveIds,
     aliases: names,
+    cvss_vectors: listField(value.cvssVector),
     affected: listField(affectedEntry),
     references,
     ...PRODUCT_FIELDS,

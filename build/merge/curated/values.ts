@@ -122,6 +122,10 @@ export const score = scalar(
   { type: "number", minimum: 0, maximum: 10 },
 );
 
+export const cvssVector = scalar((value) =>
+  /^CVSS:(?:3\.[01]|4\.0)(?:\/[A-Z]+:\w+){8,}$/.test(value) ? value : new Refusal("is not a vector of CVSS 3 or 4"),
+);
+
 export const probability = scalar(
   (value) => {
     const number = value.includes("%") ? readDecimal(value.replace(/ ?%/, "")) / 100 : readDecimal(value);

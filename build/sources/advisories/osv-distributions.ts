@@ -7,10 +7,10 @@ import {
   parseDistro,
   readPurlDistro,
 } from "../../records/distributions.js";
-import { makePurl } from "../../records/packages.js";
+import { makePurl, parsePurl } from "../../records/packages.js";
 import type { Affected } from "../../records/schemas.js";
 import { cleanLine, sortedSet } from "../../records/text.js";
-import { affectedOfOsv, type OsvAffected } from "./osv-affected.js";
+import { affectedOfOsv, ECOSYSTEMS, type OsvAffected } from "./osv-affected.js";
 
 // What is particular to the OSV records of Linux distributions, and the setting that chooses among them.
 
@@ -64,6 +64,24 @@ export function affectedOfDistribution(entry: OsvAffected, record: Announcement)
     return [stated, ...binaries.map((name) => ({ ...stated, product: name, purl: toPurl(name) }))];
   // Each of Ubuntu's many kernels has dozens, which would make up most of a release.
   return [binaries.length === 0 || /^linux(?:-|$)/.test(source) ? stated : { ...stated, binaries }];
+}
+
+/** How OSV writes a release, for the distributions where a purl tells enough. */
+const RELEASE_SPELLINGS: Record<string, (release: string) => string> = {
+  debian: (release) => release,
+  almalinux: (release) => release,
+  rocky: (release) => release,
+  alpine: (release) => `v${release}`,
+  ubuntu: (release) => (/[02468]\.04$/.test(release) ? `${release}:LTS` : release),
+};
+
+/** The OSV ecosystem that a purl implies, such as `npm` or `Debian:12`. With no release, it stands for them all. */
+export function deriveEcosystem(purl: string | null): string | undefined {
+  const distro = readPurlDistro(purl);
+  if (distro === undefined) return [...ECOSYSTEMS].find(([, type]) => type === parsePurl(purl ?? "")?.type)?.[0];
+  const ecosystem = findDistribution(distro.name)?.ecosystem;
+  const release = distro.release && RELEASE_SPELLINGS[distro.name]?.(distro.release);
+  return release ? `${ecosystem}:${release}` : ecosystem;
 }
 
 function isChoice(text: string): boolean {

@@ -1,12 +1,13 @@
 import * as z from "zod";
+import { groupBy } from "../../group.js";
 import { isTrackerId } from "../../records/coverage.js";
 import { MALWARE_PREFIX } from "../../records/ids.js";
 import type { Advisory, Affected, Severity } from "../../records/schemas.js";
 import { cleanLine, cleanText, sortedSet } from "../../records/text.js";
-import { advisoryTime, cveIdsAmong, makeReferences, withoutRepeats } from "./advisory.js";
+import { advisoryTime, cveIdsAmong, makeReferences } from "./advisory.js";
 import { scoreVector } from "./cvss.js";
 import { affectedOfOsv, osvAffectedSchema } from "./osv-affected.js";
-import { affectedOfDistribution } from "./osv-distributions.js";
+import { affectedOfDistribution, deriveEcosystem } from "./osv-distributions.js";
 import { mostSevere, severityOfLabel, severityOfScore } from "./severity.js";
 
 const text = z.string().nullish();
@@ -56,7 +57,7 @@ const DISTRIBUTORS = new Map(
 
 const readPrefix = (id: string): string => id.replace(/-.*/, "");
 
-const REFERENCE_TAGS = new Map([
+export const REFERENCE_TAGS = new Map([
   ["ADVISORY", "advisory"],
   ["FIX", "patch"],
   ["REPORT", "issue-tracking"],
@@ -96,6 +97,20 @@ function listCves({ id, aliases, upstream, related }: OsvRecord): string[] {
   return cveIdsAmong(ids.map((other) => other.replace(/^(?:DEBIAN|UBUNTU|ALPINE)-(?=CVE-)/, "")));
 }
 
+/** Entries that differ only in their ecosystem, as Red Hat's repositories do, become one. It names what its purl hides. */
+function joinEcosystems(stated: { entry: Affected; ecosystem: string }[]): Affected[] {
+  return [...groupBy(stated, ({ entry }) => JSON.stringify(entry)).values()].map((alike) => {
+    const [{ entry }] = alike;
+    const ecosystems = sortedSet(alike.flatMap(({ ecosystem }) => cleanLine(ecosystem) || []));
+    return ecosystems.every((name) => name === deriveEcosystem(entry.purl)) ? entry : { ...entry, ecosystems };
+  });
+}
+
+function listVectors(record: OsvRecord): string[] {
+  const given = [record, ...(record.affected ?? [])].flatMap((part) => part.severity ?? []);
+  return sortedSet(given.map(({ score }) => score.trim())).filter((vector) => scoreVector(vector) !== null);
+}
+
 export function advisoryOfOsv(record: OsvRecord): Advisory {
   const links = (record.references ?? []).map(({ type, url }) => ({
     url: url ?? "",
@@ -103,9 +118,13 @@ export function advisoryOfOsv(record: OsvRecord): Advisory {
   }));
   const cves = listCves(record);
   const announcement = { ...record, rating: cves.length > 1 ? undefined : findRating(record)?.toLowerCase() };
-  const affected = withoutRepeats(
-    (record.affected ?? []).flatMap((entry) => affectedOfDistribution(entry, announcement) ?? affectedOfOsv(entry)),
+  const affected = joinEcosystems(
+    (record.affected ?? []).flatMap((given) => {
+      const entries = affectedOfDistribution(given, announcement) ?? [affectedOfOsv(given)];
+      return entries.map((entry) => ({ entry, ecosystem: given.package?.ecosystem ?? "" }));
+    }),
   );
+  const vectors = listVectors(record);
   return {
     id: record.id,
     status: record.withdrawn ? "withdrawn" : "published",
@@ -113,6 +132,7 @@ export function advisoryOfOsv(record: OsvRecord): Advisory {
     summary: cleanText(record.details ?? "") || null,
     publisher: PUBLISHERS.get(readPrefix(record.id)) ?? DISTRIBUTORS.get(readPrefix(record.id)) ?? "OSV",
     severity: readSeverity(record, affected),
+    ...(vectors.length > 0 && { cvss_vectors: vectors }),
     published_at: advisoryTime(record.published) ?? advisoryTime(record.modified),
     modified_at: advisoryTime(record.modified),
     cves,

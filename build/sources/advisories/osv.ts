@@ -146,7 +146,7 @@ export const osv = defineSource<Run["settings"], Line>({
   enabledByDefault: true,
   // A withdrawn record stays in the export, if in another folder, and says so.
   coverage: "window",
-  revision: 5,
+  revision: 6,
   guardState: [FOLLOWED],
   settings,
   line: lineSchema,
