@@ -32,7 +32,7 @@ export default defineConfig({
       }),
       // Needs Chromium, Firefox and nginx.
       suite("browser", ["test/browser/**/*.test.ts"]),
-      // Needs nginx, Valkey and SeaweedFS.
+      // Needs nginx, Valkey, SeaweedFS, and osv-scanner with SEALFEED_TEST_DATA.
       suite("services", ["test/services/**/*.test.ts"]),
       // Builds the released commits, so it needs git's history and, the first time, the npm registry.
       suite("compatibility", ["test/compatibility/**/*.test.ts"], {

@@ -57,8 +57,8 @@ export function replaceFile(
   }
 }
 
-/** `replaceFile` for text that arrives in its own time. */
-export async function replaceFileFrom(path: string, parts: AsyncIterable<string>): Promise<void> {
+/** `replaceFile` for data that arrives in its own time. */
+export async function replaceFileFrom(path: string, parts: AsyncIterable<string | Uint8Array>): Promise<void> {
   const temporary = temporaryPath(path);
   try {
     await pipeline(parts, createWriteStream(temporary, { fd: openNew(temporary) }));

@@ -1,63 +1,98 @@
 import { createHash } from "node:crypto";
-import { statSync } from "node:fs";
 import { join } from "node:path";
-import { listFolder, readIfPresent, removeFile, replaceFile, updateFile } from "../disk/files.js";
-import { SealfeedError } from "../errors.js";
+import { listFolder, removeFile, replaceFile, updateFile } from "../disk/files.js";
 import { findCredited, formatCredit, formatCredits } from "./credits.js";
+import { CREDITS_FILE, refuseForeignFolder } from "./folder.js";
 import { type AttributeDraft, CATEGORIES, MISP_DRAFTS } from "./misp-events.js";
+import { isListTag, LIST_TAG, type MispEvent, readEvent, succeed, withdraw } from "./misp-versions.js";
 import { deriveUuid, type RecordList, type Row, readRows, type Selection } from "./selection.js";
 
-/** It also marks a folder as ours to sweep. */
-const CREDITS_FILE = "sealfeed-credits.txt";
+/** What it takes to withdraw the events that have left the selection, should their records later leave the feed. */
+const UNSELECTED_FOLDER = "sealfeed-unselected";
 const EVENT_FILE = /^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\.json$/;
-/** Every event of ours has it, and one that somebody put in the folder does not. */
-const LIST_TAG = "sealfeed:list";
+const RECORD_LISTS = Object.keys(MISP_DRAFTS).filter((name): name is RecordList => name in MISP_DRAFTS);
 const ANALYSIS_COMPLETE = "2";
 const TAG_COLOUR = "#1f4e79";
 
 /** Makes a folder the MISP feed of a selection: an event for each row, `hashes.csv`, and last `manifest.json`. */
 export async function writeMispFeed(selection: Selection<RecordList>, folder: string): Promise<void> {
-  refuseForeignFolder(folder);
+  refuseForeignFolder(folder, (name) => name === "manifest.json" || name === "hashes.csv" || EVENT_FILE.test(name));
   replaceFile(join(folder, CREDITS_FILE), formatCredits(selection));
   const files = new Set<string>();
-  // A piece for each page: no string could hold the manifest of a whole catalogue.
+  // As bytes: no string could hold the manifest of a whole catalogue.
   const [manifest, hashes]: [Buffer[], Buffer[]] = [[], []];
-  for await (const rows of readRows(selection)) {
-    const events = rows.map((row) => makeEvent(selection, row));
-    for (const { uuid, head, Attribute } of events) {
-      const Event = { uuid, ...head, published: true, publish_timestamp: head.timestamp, Attribute };
-      updateFile(join(folder, `${uuid}.json`), Buffer.from(JSON.stringify({ Event })));
-      files.add(`${uuid}.json`);
-    }
-    const entries = events.map(({ uuid, head }) => `"${uuid}":${JSON.stringify(head)}`);
-    manifest.push(Buffer.from((manifest.length > 0 ? ",\n" : "") + entries.join(",\n")));
-    hashes.push(Buffer.from(events.flatMap(listHashes).join("")));
-  }
+  const publish = (next: MispEvent): void => {
+    const name = `${next.uuid}.json`;
+    const [path, aside] = [join(folder, name), join(folder, UNSELECTED_FOLDER, name)];
+    const [shown, hidden] = [readEvent(path), readEvent(aside)];
+    // MISP still holds the whole of an event that was set aside.
+    const event = succeed(shown ?? (hidden && { ...hidden, info: "" }), next);
+    const { uuid, Attribute, ...head } = event;
+    updateFile(path, formatEvent(event));
+    if (hidden) removeFile(aside);
+    manifest.push(Buffer.from(`${files.size > 0 ? ",\n" : ""}"${uuid}":${JSON.stringify(head)}`));
+    hashes.push(Buffer.from(listHashes(event).join("")));
+    files.add(name);
+  };
+  for await (const rows of readRows(selection)) for (const row of rows) publish(makeEvent(selection, row));
+  const unselected = await retireEvents(selection, folder, files, publish);
   replaceFile(join(folder, "hashes.csv"), hashes);
   replaceFile(join(folder, "manifest.json"), [Buffer.from("{"), ...manifest, Buffer.from("}\n")]);
-  // A name that the feed has withdrawn must leave its exports too.
-  const unselected = listFolder(folder).filter((name) => EVENT_FILE.test(name) && !files.has(name));
-  for (const path of unselected.map((name) => join(folder, name))) {
-    if (readIfPresent(path)?.includes(LIST_TAG)) removeFile(path);
-  }
+  for (const name of unselected) removeFile(join(folder, name));
 }
 
-function refuseForeignFolder(folder: string): void {
-  if (statSync(folder, { throwIfNoEntry: false })?.isDirectory() === false) {
-    throw new SealfeedError("invalid_input", `${folder} is a file, and a MISP feed is a folder; give another name`);
-  }
-  const names = listFolder(folder);
-  const foreign = names.find((name) => name === "manifest.json" || name === "hashes.csv" || EVENT_FILE.test(name));
-  if (foreign === undefined || names.includes(CREDITS_FILE)) return;
-  throw new SealfeedError("refused", `${folder} holds a ${foreign} that sealfeed did not write; give another folder`);
+function formatEvent({ Attribute, ...head }: MispEvent): Buffer {
+  const Event = { ...head, published: true, publish_timestamp: head.timestamp, Attribute };
+  return Buffer.from(JSON.stringify({ Event }));
 }
 
-/** MISP fetches an event again only if its timestamp has risen, so that is the release's. */
-function makeEvent<List extends RecordList>({ release, generatedAt, list }: Selection<List>, row: Row<List>) {
+/**
+ * Withdraws each earlier event whose record has left the feed. One that has only left the selection is still true, so
+ * MISP may keep it: it is set aside, and its file is named for removal.
+ */
+async function retireEvents(
+  selection: Selection<RecordList>,
+  folder: string,
+  selected: ReadonlySet<string>,
+  publish: (event: MispEvent) => void,
+): Promise<string[]> {
+  const aside = join(folder, UNSELECTED_FOLDER);
+  const names = new Set([...listFolder(folder), ...listFolder(aside)]);
+  const living = new Map<RecordList, Set<string>>();
+  const unselected = [];
+  for (const name of [...names].filter((name) => EVENT_FILE.test(name) && !selected.has(name)).sort()) {
+    const event = readEvent(join(folder, name)) ?? readEvent(join(aside, name));
+    const list = RECORD_LISTS.find((list) => event?.Tag.find(isListTag)?.name === formatListTag(list));
+    if (event === undefined || list === undefined) continue;
+    if (!living.has(list)) living.set(list, await listEventIds({ ...selection, list, parameters: {} }));
+    if (living.get(list)?.has(event.uuid) || event.Orgc.name !== selection.release.feed) {
+      updateFile(join(aside, name), formatEvent(withdraw(event)));
+      unselected.push(name);
+    } else publish({ ...withdraw(event), timestamp: toTimestamp(selection.generatedAt) });
+  }
+  return unselected;
+}
+
+async function listEventIds(selection: Selection<RecordList>): Promise<Set<string>> {
+  const ids = new Set<string>();
+  for await (const rows of readRows(selection)) {
+    for (const row of rows) ids.add(deriveUuid(selection.release, "event", selection.list, readId(row)));
+  }
+  return ids;
+}
+
+const readId = (row: Row<RecordList>): string => ("slug" in row ? row.slug : row.id);
+const formatListTag = (list: string): string => `${LIST_TAG}="${list}"`;
+const toTimestamp = (time: string): string => String(Math.floor(Date.parse(time) / 1000));
+
+/** It has the release's time, since a record's own dates stay put when KEV, a score or a curator changes it. */
+function makeEvent<List extends RecordList>(
+  { release, generatedAt, list }: Selection<List>,
+  row: Row<List>,
+): MispEvent {
   const { info, threatLevel, tags, attributes } = MISP_DRAFTS[list](row);
   const record: Row<RecordList> = row;
-  const id = "slug" in record ? record.slug : record.id;
-  const timestamp = String(Math.floor(Date.parse(generatedAt) / 1000));
+  const [id, timestamp] = [readId(record), toTimestamp(generatedAt)];
   const head = {
     info,
     date: (("published_at" in record && record.published_at) || release.started_at).slice(0, 10),
@@ -65,7 +100,7 @@ function makeEvent<List extends RecordList>({ release, generatedAt, list }: Sele
     threat_level_id: String(threatLevel),
     analysis: ANALYSIS_COMPLETE,
     Orgc: { name: release.feed, uuid: deriveUuid(release, "organisation") },
-    Tag: [`${LIST_TAG}="${list}"`, ...tags].flatMap((name) => (name ? { name, colour: TAG_COLOUR } : [])),
+    Tag: [formatListTag(list), ...tags].flatMap((name) => (name ? { name, colour: TAG_COLOUR } : [])),
   };
   const credit = findCredited(release, list, record).map(formatCredit).join("\n");
   const drafts: AttributeDraft[] = [...attributes, ["text", id, "Id in the feed"], ["comment", credit, "Sources"]];
@@ -77,12 +112,15 @@ function makeEvent<List extends RecordList>({ release, generatedAt, list }: Sele
     const isSingle = drafts.filter((other) => other[0] === type && other[2] === comment).length === 1;
     const uuid = deriveUuid(release, "attribute", list, id, type, comment, isSingle ? "" : value);
     const disable_correlation = !["vulnerability", "target-org", "target-external"].includes(type);
-    return { uuid, type, category: CATEGORIES[type], value, comment, to_ids: false, disable_correlation, timestamp };
+    const flags = { to_ids: false, disable_correlation, deleted: false };
+    return { uuid, type, category: CATEGORIES[type], value, comment, ...flags, timestamp };
   });
-  return { uuid: deriveUuid(release, "event", list, id), head, Attribute };
+  return { uuid: deriveUuid(release, "event", list, id), ...head, Attribute };
 }
 
 /** MISP looks values up in a feed by their MD5, without fetching its events. */
-function listHashes({ uuid, Attribute }: ReturnType<typeof makeEvent>): string[] {
-  return Attribute.map(({ value }) => `${createHash("md5").update(value).digest("hex")},${uuid}\n`);
+function listHashes({ uuid, Attribute }: MispEvent): string[] {
+  return Attribute.filter(({ deleted }) => !deleted).map(
+    ({ value }) => `${createHash("md5").update(value).digest("hex")},${uuid}\n`,
+  );
 }

@@ -2,7 +2,7 @@ import { formatCsv } from "../formats/csv-writer.js";
 import type { AdvisoryRow, CveRow } from "../records/rows.js";
 import type { ListName } from "../trust/release.js";
 import { type Column, fields, listCells, listHeadings } from "./columns.js";
-import { type Row, readRows, type Selection } from "./selection.js";
+import { type Row, readRows, readWhole, type Selection } from "./selection.js";
 
 // CSV and NDJSON: one line for each row of the list.
 
@@ -73,4 +73,12 @@ export async function* formatNdjsonExport(selection: Selection): AsyncGenerator<
 function describeEnd(ends: string | boolean): string {
   if (typeof ends === "string") return ends;
   return ends ? "ended" : "no end announced";
+}
+
+/** Only the rows of vulnerabilities and advisories are cut short. */
+export async function* formatWholeExport(selection: Selection): AsyncGenerator<string> {
+  const { feed, list } = selection;
+  if (list !== "cves" && list !== "advisories") return yield* formatNdjsonExport(selection);
+  const pages = readWhole<object>({ ...selection, list }, list === "cves" ? feed.cve : feed.advisory);
+  for await (const records of pages) yield records.map((record) => JSON.stringify(record)).join("\n");
 }

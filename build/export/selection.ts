@@ -1,5 +1,6 @@
 import { v5 as uuidV5 } from "uuid";
 import { MAX_PAGE_LIMIT } from "../limits.js";
+import { inParallel } from "../parallel.js";
 import { checkParameters, LIST_PARAMETERS, type Parameters } from "../replies/parameters.js";
 import type { FeedReader } from "../replies/reader.js";
 import type { ListPage } from "../replies/schemas.js";
@@ -22,12 +23,28 @@ export interface Selection<Name extends ListName = ListName> {
 /** A change here gives every exported object a new id. */
 const UUID_NAMESPACE = "6d1f0c52-8f0b-4b7e-9a47-3e5c1d2b7a90";
 
+const RECORDS_AT_ONCE = 8;
+
 /** The selected rows, a page at a time. */
 export async function* readRows<Name extends ListName>(selection: Selection<Name>): AsyncGenerator<Row<Name>[]> {
   const { feed, list, parameters } = selection;
   const asked = checkParameters(LIST_PARAMETERS[list], { ...parameters, page: 1, limit: MAX_PAGE_LIMIT });
   for await (const { items } of feed.pages(list, asked)) {
     if (items.length > 0) yield items;
+  }
+}
+
+/** The whole records of the selected rows, a page at a time. */
+export async function* readWhole<Whole>(
+  selection: Selection<"cves" | "advisories">,
+  read: (id: string) => Promise<Whole>,
+): AsyncGenerator<Whole[]> {
+  for await (const rows of readRows(selection)) {
+    const records: Whole[] = [];
+    await inParallel(rows, RECORDS_AT_ONCE, async ({ id }, index) => {
+      records[index] = await read(id);
+    });
+    yield records;
   }
 }
 

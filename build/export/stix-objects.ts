@@ -28,6 +28,18 @@ const RESERVED_IDS = [
   ["capec", /^CAPEC-\d+$/],
 ] as const;
 
+/** Where OpenCTI keeps each version of CVSS, and that version's base metrics. It refuses a vector with most others. */
+const CVSS_FIELDS = {
+  2: { prefix: "x_opencti_cvss_v2", metrics: /^(?:AV|AC|Au|C|I|A):/ },
+  3: { prefix: "x_opencti_cvss", metrics: /^(?:CVSS|AV|AC|PR|UI|S|C|I|A):/ },
+  4: { prefix: "x_opencti_cvss_v4", metrics: /^(?:CVSS|AV|AC|AT|PR|UI|[VS][CIA]):/ },
+};
+
+/** OpenCTI refuses a name of one character. */
+export function lengthen(name: string, kind: string): string {
+  return [...name.trim()].length < 2 ? `${name} (${kind})` : name;
+}
+
 export const FEED_IDENTITY: Name = ["identity", "feed"];
 const vulnerability = (id: string): Name => ["vulnerability", id];
 const intrusionSet = (slug: string): Name => ["intrusion-set", slug];
@@ -49,7 +61,20 @@ function listReferences(id: string, links: (string | null)[]): object[] {
 /** For what a record names, but the feed has no record of. */
 export function draftPlaceholder(name: Name): Draft {
   const [, key] = name;
-  return { name, properties: { name: key, external_references: listReferences(key, []) } };
+  return { name, properties: { name: lengthen(key, "gang"), external_references: listReferences(key, []) } };
+}
+
+function draftCvss({ cvss, severity }: CveRow): Draft["properties"] {
+  const vector = cvss?.vector?.replace(/[()]/g, "") ?? "";
+  const major = (/^CVSS:(\d)/.exec(vector)?.[1] ?? (vector.includes("/Au:") ? "2" : cvss?.version))?.[0];
+  const { prefix, metrics } = CVSS_FIELDS[major === "2" || major === "4" ? major : 3];
+  const base = vector.split("/").filter((metric) => metrics.test(metric));
+  return {
+    [`${prefix}_base_score`]: cvss?.score,
+    [`${prefix}_vector_string`]: major === "2" || vector.startsWith("CVSS:") ? base.join("/") : null,
+    // Version 2 has no such field.
+    [`${prefix}_base_severity`]: severity === "UNKNOWN" || major === "2" ? null : severity,
+  };
 }
 
 function draftCve(cve: CveRow): Draft[] {
@@ -59,14 +84,14 @@ function draftCve(cve: CveRow): Draft[] {
     description: [...new Set([cve.title, cve.summary])].filter(Boolean).join("\n\n"),
     labels: [cve.kev && "known-exploited", isUsedByRansomware(cve) && "ransomware", cve.exploit && "public-exploit"],
     external_references: listReferences(id, []),
-    x_opencti_cvss_base_score: cvss?.score,
-    x_opencti_cvss_base_severity: cve.severity === "UNKNOWN" ? null : cve.severity,
+    ...draftCvss(cve),
+    x_opencti_cwe: cve.cwes,
     x_opencti_cisa_kev: cve.kev,
     x_opencti_epss_score: epss && Number(epss.score),
     x_opencti_epss_percentile: epss?.percentile && Number(epss.percentile),
     x_sealfeed_status: cve.status,
     x_sealfeed_cvss_vector: cvss?.vector,
-    x_sealfeed_cwes: cve.cwes,
+    x_sealfeed_severity: cve.severity,
     x_sealfeed_kev_added: cve.kev_details?.added,
     x_sealfeed_kev_due: cve.kev_details?.due,
     x_sealfeed_affected: cve.affected.map(describeAffected),
@@ -79,7 +104,7 @@ function draftCve(cve: CveRow): Draft[] {
 function draftGang(gang: Gang): Draft[] {
   const name = intrusionSet(gang.slug);
   const properties = {
-    name: gang.name,
+    name: lengthen(gang.name, "gang"),
     aliases: gang.aliases,
     description: gang.description,
     last_seen: gang.last_seen_at,
@@ -92,9 +117,12 @@ function draftGang(gang: Gang): Draft[] {
   return [{ name, properties }, ...gang.cves.map((id) => relate(name, "targets", vulnerability(id)))];
 }
 
+/** OpenCTI takes reports of one name and date for one report. */
+const nameReport = (title: string | null, id: string): string => `${title ?? "Untitled"} (${id})`;
+
 function draftReport(list: string, type: string, record: AdvisoryRow | News, link: string | null): Draft[] {
   const properties = {
-    name: record.title ?? record.id,
+    name: nameReport(record.title, record.id),
     description: record.summary,
     report_types: [type],
     external_references: listReferences(record.id, [link]),
@@ -109,7 +137,7 @@ function draftReport(list: string, type: string, record: AdvisoryRow | News, lin
 /** Each record has an identity of its own, since two organisations may share a name. */
 function draftOrganisation(list: string, record: Incident | Breach, name: string): Draft {
   const properties = {
-    name,
+    name: lengthen(name, record.domain ?? record.id),
     identity_class: "organization",
     sectors: "sector" in record ? [record.sector] : null,
     x_sealfeed_domain: record.domain,
@@ -124,7 +152,7 @@ function draftClaim(claim: Incident): Draft[] {
   const victim = draftOrganisation("incidents", claim, nameVictim(claim));
   const standing = { description: describeClaim(claim), confidence: CLAIM_CONFIDENCE[claim.claim_status] };
   const properties = {
-    name: `Leak claim by ${claim.gang ?? "an unknown gang"}: ${nameVictim(claim)}`,
+    name: nameReport(`Leak claim by ${claim.gang ?? "an unknown gang"}: ${nameVictim(claim)}`, claim.id),
     ...standing,
     report_types: ["threat-report"],
     labels: ["ransomware", claim.claim_status],
@@ -140,7 +168,7 @@ function draftClaim(claim: Incident): Draft[] {
 function draftBreach(breach: Breach): Draft[] {
   const organisation = draftOrganisation("breaches", breach, nameBreached(breach));
   const properties = {
-    name: `Breach notice: ${nameBreached(breach)}`,
+    name: nameReport(`Breach notice: ${nameBreached(breach)}`, breach.id),
     description: [describeBreach(breach), breach.summary].filter(Boolean).join("\n\n"),
     report_types: ["identity"],
     labels: ["data-breach"],

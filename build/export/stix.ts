@@ -1,7 +1,6 @@
-import type { ReleaseSource } from "../trust/release.js";
-import { findCredited, formatFullCredit } from "./credits.js";
+import { formatFullCredit } from "./credits.js";
 import { deriveUuid, type RecordList, type Row, readRows, type Selection } from "./selection.js";
-import { type Draft, draftPlaceholder, FEED_IDENTITY, type Name, STIX_DRAFTS } from "./stix-objects.js";
+import { type Draft, draftPlaceholder, FEED_IDENTITY, lengthen, type Name, STIX_DRAFTS } from "./stix-objects.js";
 
 /** As many as one query may name. */
 const IDS_PER_QUERY = 40;
@@ -24,7 +23,6 @@ export async function* formatStixExport(selection: Selection<RecordList>): Async
 class Bundle {
   /** The gangs and vulnerabilities that have been written because another object refers to them. */
   private readonly shared = new Set<string>();
-  private readonly markings = new Map<ReleaseSource, StixObject>();
   private gangs: Map<string, Row<"gangs">> | undefined;
 
   constructor(private readonly selection: Selection) {}
@@ -35,12 +33,15 @@ class Bundle {
     const drafts = records.flatMap((record) => record.drafts);
     const own = new Set([FEED_IDENTITY, ...drafts.map(({ name }) => name)].map(String));
     const referred = drafts.flatMap(listRefs).filter((name) => !own.has(String(name)) && this.isFirstUse(name));
-    return [...(await this.lookUp(referred)), ...records.flatMap(({ row, drafts }) => this.write(list, row, drafts))];
+    return [...(await this.lookUp(referred)), ...records.flatMap(({ row, drafts }) => this.write(row, drafts))];
   }
 
+  /** The author of every object bears the credits. As markings, they would hide the objects from OpenCTI's users. */
   describeFeed(): StixObject {
-    const properties = { name: this.selection.release.feed, identity_class: "system" };
-    return this.finishFixed({ name: FEED_IDENTITY, properties });
+    const { release, generatedAt } = this.selection;
+    const description = release.sources.map((source) => `${source.name}: ${formatFullCredit(source)}`).join("\n\n");
+    const properties = { name: lengthen(release.feed, "feed"), identity_class: "system", description };
+    return this.finish({ name: FEED_IDENTITY, properties }, { created: release.started_at, modified: generatedAt });
   }
 
   private isFirstUse(name: Name): boolean {
@@ -56,9 +57,9 @@ class Bundle {
     return names.flatMap((name) => {
       const [type, key] = name;
       const cve = type === "vulnerability" && cves.get(key);
-      if (cve) return this.write("cves", cve, STIX_DRAFTS.cves(cve).slice(0, 1));
+      if (cve) return this.write(cve, STIX_DRAFTS.cves(cve).slice(0, 1));
       const gang = type === "intrusion-set" && this.gangs?.get(key);
-      if (gang) return this.write("gangs", gang, STIX_DRAFTS.gangs(gang).slice(0, 1));
+      if (gang) return this.write(gang, STIX_DRAFTS.gangs(gang).slice(0, 1));
       return this.finishFixed(draftPlaceholder(name));
     });
   }
@@ -85,12 +86,10 @@ class Bundle {
    * `modified` is the release's time. A record's own dates stay put when KEV, a score or a curator changes it, and a
    * platform ignores a version that is no newer than the one that it has.
    */
-  private write(list: RecordList, row: Row<RecordList>, drafts: Draft[]): StixObject[] {
+  private write(row: Row<RecordList>, drafts: Draft[]): StixObject[] {
     const { release, generatedAt } = this.selection;
     const published = "published_at" in row ? row.published_at : null;
-    const sources = findCredited(release, list, row);
-    const newMarkings = sources.filter((source) => !this.markings.has(source)).map((source) => this.mark(source));
-    const objects = drafts.map((draft) => {
+    return drafts.map((draft) => {
       const [type] = draft.name;
       // Two lists may give the same relationship, so it takes nothing from either's row.
       const created = (type === "relationship" ? null : published) ?? release.started_at;
@@ -98,21 +97,10 @@ class Bundle {
         created,
         modified: [created, generatedAt].sort().at(-1),
         created_by_ref: this.deriveId(FEED_IDENTITY),
-        object_marking_refs: type === "relationship" ? null : sources.map((source) => this.markings.get(source)?.id),
+        x_sealfeed_sources: type !== "relationship" && "sources" in row ? row.sources : null,
         published: type === "report" ? created : null,
       });
     });
-    return [...newMarkings, ...objects];
-  }
-
-  /** A marking can have no later version, so its text is part of its id. */
-  private mark(source: ReleaseSource): StixObject {
-    const statement = formatFullCredit(source);
-    const properties = { name: source.name, definition_type: "statement", definition: { statement } };
-    const name: Name = ["marking-definition", `${source.name}: ${statement}`];
-    const marking = this.finish({ name, properties }, { created: this.selection.release.started_at });
-    this.markings.set(source, marking);
-    return marking;
   }
 
   /** Dated so early that it never replaces a fuller version. */

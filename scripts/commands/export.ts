@@ -9,7 +9,8 @@ import { addSourceOptions, readSource, rethrowAsUsage } from "../terminal/source
 const LISTS: ListName[] = ["cves", "advisories", "news", "incidents", "breaches", "gangs", "products", "lifecycles"];
 
 interface Options {
-  format: ExportFormat;
+  format?: ExportFormat;
+  whole?: boolean;
   out?: string;
 }
 
@@ -17,18 +18,20 @@ const EXAMPLES = `
 Examples:
   sealfeed export cves kev=true --format csv > exploited.csv
   sealfeed export cves 'q=vendor:fortinet cvss>=9' --format stix --out fortinet.json
-  sealfeed export incidents country=TR since=30d --format misp --out misp-feed`;
+  sealfeed export incidents country=TR since=30d --format misp --out misp-feed
+  sealfeed export advisories --format osv --out osv-database`;
 
 export function register(program: Command): void {
   const command = program
     .command("export")
-    .description("write every row of a list as CSV, NDJSON, STIX 2.1 or a MISP feed")
+    .description("write every row of a list as CSV, NDJSON, STIX 2.1, a MISP feed or an OSV database")
     .addArgument(new Argument("<list>", "what to export").choices(LISTS))
     .argument("[name=value...]", "the list's API parameters, such as kev=true")
     .addOption(
-      new Option("--format <format>", "what to write").choices(["csv", "ndjson", "stix", "misp"]).default("csv"),
+      new Option("--format <format>", "what to write (default: csv)").choices(["csv", "ndjson", "stix", "misp", "osv"]),
     )
-    .option("--out <path>", "the file to write, or for misp the folder (default: standard output)");
+    .option("--whole", "write whole records as NDJSON, in place of the list's rows")
+    .option("--out <path>", "the file to write, or for misp and osv the folder (default: standard output)");
   addSourceOptions(command)
     .addHelpText("after", EXAMPLES)
     .action((list: ListName, pairs: string[], options: Options) =>
@@ -36,7 +39,14 @@ export function register(program: Command): void {
     );
 }
 
-async function run(list: ListName, pairs: string[], { format, out }: Options, command: Command): Promise<void> {
+function chooseFormat({ format, whole }: Options): ExportFormat {
+  if (!whole) return format ?? "csv";
+  if (format === undefined || format === "ndjson") return "whole";
+  throw new SealfeedError("usage", `--whole is for NDJSON; leave out --format ${format}`);
+}
+
+async function run(list: ListName, pairs: string[], options: Options, command: Command): Promise<void> {
+  const [format, out] = [chooseFormat(options), options.out];
   const { openReader } = await import("../../build/feed/reader.js");
   const { findCredited, formatCredit } = await import("../../build/export/credits.js");
   const { formatExport, writeExport } = await import("../../build/export/export.js");
@@ -49,8 +59,9 @@ async function run(list: ListName, pairs: string[], { format, out }: Options, co
     // Asked first, so that a bad parameter is refused before anything is written.
     const first = await feed.list(list, parameters);
     const selection = { feed, release: await feed.release(), generatedAt: feed.generatedAt, list, parameters };
-    if (out !== undefined) await writeExport(selection, format, out);
-    else if (format === "misp") throw new SealfeedError("usage", "a MISP feed is a folder; name it with --out");
+    if (out !== undefined) for (const line of await writeExport(selection, format, out)) note(line);
+    else if (format === "misp" || format === "osv")
+      throw new SealfeedError("usage", `--format ${format} writes a folder; name it with --out`);
     else if (!(await printAll(formatExport(selection, format)))) return;
     else if (format !== "stix") {
       for (const source of findCredited(selection.release, list)) note(`credit: ${formatCredit(source)}`);

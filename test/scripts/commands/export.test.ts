@@ -9,7 +9,7 @@ import { mustRun, sealfeed } from "../../support/cli-in-process.js";
 import { makeFeed } from "../../support/feed.js";
 import { readTree, tempFolder, writeFiles } from "../../support/folders.js";
 import { serveFolder } from "../../support/mock-server.js";
-import { incident, news } from "../../support/records.js";
+import { advisory, cve, incident, news } from "../../support/records.js";
 import { SERVED_RECORDS } from "../../support/served-records.js";
 
 const source = (name, fields = {}) => ({
@@ -39,6 +39,18 @@ describe("CSV and NDJSON", () => {
     expect(rows.find(({ id }) => id === "crowd-7")).toMatchObject({ victim: `'=Victim, "7"`, claim_status: "claimed" });
     const lines = (await run("incidents --format ndjson")).trimEnd().split("\n");
     expect(lines.map((line) => JSON.parse(line))).toEqual(expect.arrayContaining(RECORDS.incident));
+  });
+
+  it("give whole records with --whole", async () => {
+    const read = async (list) =>
+      (await run(`${list} --whole`))
+        .trimEnd()
+        .split("\n")
+        .map((line) => JSON.parse(line));
+    const published = (records) => records.filter(({ status }) => status === "published");
+    expect(new Set(await read("cves"))).toEqual(new Set(published(RECORDS.cve)));
+    expect(new Set(await read("advisories"))).toEqual(new Set(published(RECORDS.advisory)));
+    expect(new Set(await read("breaches"))).toEqual(new Set(RECORDS.breach));
   });
 
   it("flatten a vulnerability, and keep the order asked for", async () => {
@@ -97,10 +109,45 @@ describe("STIX", () => {
       ["lockbit", "targets", "Örnek Kargo"],
     ]);
     expect(links[0]).toMatchObject({ confidence: 15, description: expect.stringContaining("only the gang's claim") });
-    expect(objects.find(({ type }) => type === "report").name).toBe("Leak claim by lockbit: Örnek Kargo");
+    expect(objects.find(({ type }) => type === "report").name).toMatch(/^Leak claim by lockbit: Örnek Kargo \(/);
     const crowd = await stix("incidents q=victim");
-    const [marking] = crowd.find(({ type }) => type === "report").object_marking_refs;
-    expect(crowd.find(({ id }) => id === marking).definition.statement).toContain("By ransomlook");
+    const report = crowd.find(({ type }) => type === "report");
+    expect(report.x_sealfeed_sources).toEqual(["ransomlook"]);
+    expect(crowd.find(({ id }) => id === report.created_by_ref).description).toMatch(/The whole terms.*By ransomlook/s);
+    // In OpenCTI, a marking hides an object from whoever has not been granted it.
+    expect(JSON.stringify(crowd)).not.toContain("marking");
+  });
+
+  it("gives OpenCTI names that it takes and tells apart, and each CVSS version's own fields", async () => {
+    const v4 = "CVSS:4.0/AV:N/AC:L/AT:N/PR:N/UI:N/VC:H/VI:H/VA:H/SC:N/SI:N/SA:N";
+    const v3 = "CVSS:3.1/AV:N/AC:L/PR:N/UI:N/S:U/C:H/I:H/A:H";
+    const v2 = "AV:N/AC:L/Au:N/C:C/I:C/A:C";
+    const scored = (number, version, vector) =>
+      cve(`CVE-2024-000${number}`, { cvss: { score: 9.3, version, vector, source: null }, cwes: ["CWE-79"] });
+    const own = await makeFeed({
+      cve: [scored(2, "2.0", `(${v2})`), scored(3, "3.1", `${v3}/CR:H`), scored(4, "4.0", `${v4}/E:X/MAV:X`)],
+      advisory: ["A-1", "A-2"].map((id) => advisory(id, { title: "Same title" })),
+      incident: [incident("i1", { victim: "X", gang: "j" })],
+    });
+    const names = async (list) => (await stix(list, own)).flatMap(({ name }) => name ?? []);
+    expect(await names("advisories")).toEqual(expect.arrayContaining(["Same title (A-1)", "Same title (A-2)"]));
+    expect(await names("incidents")).toEqual(expect.arrayContaining(["X (i1)", "j (gang)"]));
+    const objects = await stix("cves", own);
+    const fields = (number) =>
+      Object.entries(objects.find(({ name }) => name === `CVE-2024-000${number}`)).filter(([key]) =>
+        /^x_opencti_c[vw]/.test(key),
+      );
+    for (const [number, infix, vector] of [
+      [2, "_v2", v2],
+      [3, "", v3],
+      [4, "_v4", v4],
+    ]) {
+      expect(Object.fromEntries(fields(number))).toEqual({
+        [`x_opencti_cvss${infix}_base_score`]: 9.3,
+        [`x_opencti_cvss${infix}_vector_string`]: vector,
+        x_opencti_cwe: ["CWE-79"],
+      });
+    }
   });
 
   it("keeps an object's id in the next release, as a newer version", async () => {
@@ -130,13 +177,45 @@ describe("a MISP feed", () => {
     await run(`incidents --format misp --out ${out}`);
     expect(Object.keys(JSON.parse(readTree(out)["manifest.json"]))).toHaveLength(232);
     await run(`incidents domain=mill.example --format misp --out ${out}`);
-    const tree = readTree(out);
+    const all = Object.entries(readTree(out));
+    expect(all.filter(([, bytes]) => bytes.includes("=Victim"))).toEqual([]);
+    const tree = Object.fromEntries(all.filter(([name]) => !name.startsWith("sealfeed-unselected")));
     const [[uuid, head], ...others] = Object.entries(JSON.parse(tree["manifest.json"]));
     expect([others, Object.keys(tree).length, String(tree["notes.txt"])]).toEqual([[], 5, "mine"]);
     const { Event } = JSON.parse(tree[`${uuid}.json`]);
     expect(Event).toMatchObject({ ...head, uuid, info: "Leak claim by akira: Sample Mill", date: "2024-03-01" });
     expect(Event.Attribute.filter(({ to_ids }) => to_ids)).toEqual([]);
     expect(String(tree["hashes.csv"])).toContain(`${createHash("md5").update("mill.example").digest("hex")},${uuid}\n`);
+  });
+
+  it("moves only the events that changed, and erases a withdrawn victim, selected or not", async () => {
+    const claim = (victim, fields) => incident(victim.slice(0, 3), { victim, country: "TR", ...fields });
+    const [same, moved] = [claim("Initech"), claim("Globex", { country: "DE" })];
+    const first = [same, claim("Umbrella"), claim("Hooli", { domain: "wrong.example" }), claim("Globex")];
+    const [own, out] = [await makeFeed({ incident: first }, { at: "2025-06-01T00:00:00.000Z" }), tempFolder()];
+    // As MISP pulls: it takes what has a later timestamp, and removes nothing.
+    const misp = new Map();
+    const takeNewer = (item) =>
+      Number(item.timestamp) > Number(misp.get(item.uuid)?.timestamp ?? 0) && misp.set(item.uuid, item);
+    const pull = async (incident, day) => {
+      if (day) await own.release({ incident }, { at: `2025-06-0${day}T00:00:00.000Z` });
+      await run(`incidents country=TR --format misp --out ${out}`, own);
+      const tree = readTree(out);
+      const heads = Object.entries(JSON.parse(tree["manifest.json"])).map(([uuid, head]) => ({ uuid, ...head }));
+      const fetched = heads.filter(takeNewer);
+      for (const { uuid } of fetched) JSON.parse(tree[`${uuid}.json`]).Event.Attribute.forEach(takeNewer);
+      return fetched.length;
+    };
+    const held = () => JSON.stringify([...misp.values()]).match(/Initech|Umbrella|Hooli|Globex|wrong\.example/g);
+    expect([await pull(), await pull(first, 2)]).toEqual([4, 0]);
+    expect(await pull([same, claim("Hooli"), moved], 3)).toBe(2);
+    expect(new Set(held())).toEqual(new Set(["Initech", "Hooli", "Globex"]));
+    expect([await pull([same, claim("Hooli")], 4), await pull([same, claim("Hooli")], 5)]).toEqual([1, 0]);
+    expect(new Set(held())).toEqual(new Set(["Initech", "Hooli"]));
+    const erased = [...misp.values()].filter(({ value }) => value?.startsWith("Withdrawn"));
+    expect(new Set(erased.map(({ deleted }) => deleted))).toEqual(new Set([true]));
+    expect(await pull(first, 6)).toBe(3);
+    expect([...misp.values()].filter(({ deleted }) => deleted)).toEqual([]);
   });
 
   it("keeps an event that somebody has added to its folder", async () => {
@@ -161,6 +240,9 @@ it.each([
   ["cves vendor= --out x", "is not NAME=VALUE"],
   ["cves q=( --out x", "a word is missing"],
   ["cves --format misp", "name it with --out"],
+  ["advisories --format osv", "name it with --out"],
+  ["cves --format osv --out x", "export advisories"],
+  ["cves --whole --format csv --out x", "--whole is for NDJSON"],
   ["products --format stix --out x", "give --format csv"],
 ])("export %s is refused, and writes nothing", async (args, words) => {
   const result = await sealfeed(feed.folder, ["export", ...args.split(" ")]);
