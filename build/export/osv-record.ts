@@ -1,4 +1,5 @@
 import { packageName } from "../merge/curated/affected.js";
+import { MALWARE_CWE } from "../records/malware.js";
 import { parsePurl } from "../records/packages.js";
 import { isSingleVersion } from "../records/ranges.js";
 import type { Advisory, Affected, Reference, VersionRange } from "../records/schemas.js";
@@ -37,6 +38,7 @@ export function toOsvRecord(advisory: Advisory, undated: string) {
     references: advisory.references.flatMap(toReference),
     database_specific: {
       exported_by: EXPORTER,
+      cwe_ids: advisory.malicious && [MALWARE_CWE],
       publisher: advisory.publisher ?? undefined,
       // GitHub's word, and the only one that Dependency-Track reads.
       severity: severity === "MEDIUM" ? "MODERATE" : severity,

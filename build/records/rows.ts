@@ -28,7 +28,7 @@ export const cveRowSchema = cveSchema
   .extend({ ...rowParts, patch_status: z.enum(PATCH_STATUSES) });
 
 export const advisoryRowSchema = advisorySchema
-  .omit({ aliases: true, cvss_vectors: true, references: true })
+  .omit({ aliases: true, cvss_vectors: true, malicious: true, references: true })
   .extend(rowParts);
 
 const count = z.int().min(0);

@@ -142,6 +142,7 @@ export const advisorySchema = z.object({
   modified_at: timeSchema.nullable(),
   cves: z.array(cveIdSchema),
   aliases: names.optional().describe("The ids of the same flaw in other databases"),
+  malicious: z.literal(true).optional().describe("It tells of malware, though neither its id nor an alias shows that"),
   cvss_vectors: names.optional().describe("Of CVSS 3 and 4"),
   affected: z.array(affectedSchema),
   references: z.array(referenceSchema),

@@ -118,6 +118,8 @@ function makeSettingsSchema(folder: string, env: Environment) {
       ),
     ),
     exclude: listOf(text),
+    omit: z.literal("dev", "give dev").optional(),
+    only_fixed: z.boolean("give true or false").optional(),
     ignore: path.optional(),
     vex: listOf(path),
     aliases: path.optional(),

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { groupBy } from "../../group.js";
 import { isTrackerId } from "../../records/coverage.js";
 import { MALWARE_PREFIX } from "../../records/ids.js";
+import { MALWARE_CWE } from "../../records/malware.js";
 import type { Advisory, Affected, Severity } from "../../records/schemas.js";
 import { cleanLine, cleanText, sortedSet } from "../../records/text.js";
 import { advisoryTime, cveIdsAmong, makeReferences } from "./advisory.js";
@@ -12,7 +13,7 @@ import { mostSevere, severityOfLabel, severityOfScore } from "./severity.js";
 
 const text = z.string().nullish();
 const scores = z.array(z.object({ score: z.string() })).nullish();
-const labelled = z.object({ severity: z.unknown().optional() }).nullish();
+const labelled = z.object({ severity: z.unknown().optional(), cwe_ids: z.unknown().optional() }).nullish();
 
 export const osvRecordSchema = z.object({
   id: z.string().trim(),
@@ -111,6 +112,23 @@ function listVectors(record: OsvRecord): string[] {
   return sortedSet(given.map(({ score }) => score.trim())).filter((vector) => scoreVector(vector) !== null);
 }
 
+const MALWARE_TITLES = [
+  // "Malicious Package in xoc" and "Embedded malware in rc", but not "Malicious package may avoid detection".
+  /^(?:embedded )?(?:malware|malicious (?:\w+ )?(?:package|code))(?: in |: )/i,
+  /^\S+ (?:is|contains) malware\b/i,
+  /\b(?:containing malware|malicious release made)\b/i,
+  /\bremoved from crates\.io (?:for|due to) malicious code/i,
+];
+
+/** GitHub's database has malware reports of its own. The older ones name no weakness. */
+function tellsOfMalware({ id, summary, database_specific }: OsvRecord): boolean {
+  if (id.startsWith(MALWARE_PREFIX) || DISTRIBUTORS.has(readPrefix(id))) return false;
+  return (
+    [database_specific?.cwe_ids].flat().includes(MALWARE_CWE) ||
+    MALWARE_TITLES.some((title) => title.test(summary ?? ""))
+  );
+}
+
 export function advisoryOfOsv(record: OsvRecord): Advisory {
   const links = (record.references ?? []).map(({ type, url }) => ({
     url: url ?? "",
@@ -132,6 +150,7 @@ export function advisoryOfOsv(record: OsvRecord): Advisory {
     summary: cleanText(record.details ?? "") || null,
     publisher: PUBLISHERS.get(readPrefix(record.id)) ?? DISTRIBUTORS.get(readPrefix(record.id)) ?? "OSV",
     severity: readSeverity(record, affected),
+    ...(tellsOfMalware(record) && { malicious: true }),
     ...(vectors.length > 0 && { cvss_vectors: vectors }),
     published_at: advisoryTime(record.published) ?? advisoryTime(record.modified),
     modified_at: advisoryTime(record.modified),

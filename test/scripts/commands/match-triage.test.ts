@@ -27,6 +27,9 @@ const RECORDS = [
   osvRecord("GHSA-taken", "npm/taken"),
   osvRecord("DSA-1-1", "Debian:12/bash"),
   npmRecord("GHSA-stuck", "stuck", range({ last_affected: "1.0.0" }), LOW),
+  npmRecord("GHSA-weak", "by-weakness", range(), { database_specific: { severity: "LOW", cwe_ids: ["CWE-506"] } }),
+  npmRecord("GHSA-title", "by-title", range(), { ...LOW, summary: "Malicious Package in by-title" }),
+  npmRecord("GHSA-guard", "guard", range(), { ...LOW, summary: "Malicious package may avoid detection in guard" }),
   npmRecord("MAL-2025-1", "taken", { versions: ["1.4.2"] }),
   npmRecord("MAL-2025-2", "squat", range()),
   npmRecord("MAL-2025-3", "cleared", range(), { withdrawn: "2025-01-01T00:00:00Z" }),
@@ -129,6 +132,24 @@ describe("malware", () => {
   it.each(["kev", "critical"])("trips --fail-on %s, even with --only-fixed", async (level) => {
     writeFiles(folder, { "squat.csv": "purl\npkg:npm/squat@1.0.0\n" });
     expect((await match(`squat.csv --only-fixed --fail-on ${level}`)).status).toBe(3);
+  });
+
+  it.each([
+    ["by-weakness", 3],
+    ["by-title", 3],
+    ["guard", 0],
+  ])("is known from GitHub's own advisory: %s exits %i", async (name, status) => {
+    writeFiles(folder, { "one.csv": `purl\npkg:npm/${name}@1.0.0\n` });
+    expect((await match("one.csv --fail-on critical")).status).toBe(status);
+  });
+
+  it("is told by watch, though it omits development and what has no fix", async () => {
+    const lock = (tools) => ({ "watched/package-lock.json": npmLock({ web: "1.0.0", ...tools.used }, tools.dev) });
+    writeFiles(folder, { ...lock({}), "watch.yaml": "inventories: watched\nomit: dev\nonly_fixed: true\n" });
+    await mustRun(folder, ["watch"]);
+    writeFiles(folder, lock({ used: { stuck: "1.0.0" }, dev: { tool: "1.0.0", squat: "1.0.0" } }));
+    const { events } = JSON.parse((await sealfeed(folder, ["watch", "--json"])).stdout);
+    expect(events).toMatchObject([{ id: "MAL-2025-2", summary: expect.stringMatching(/MALWARE.*Remove it/) }]);
   });
 
   it("is not taken for a product of the same name", async () => {
