@@ -7,6 +7,7 @@ export type { FeedSource } from "./feed/open.js";
 export { type OpenFeed, openReader as openFeed } from "./feed/reader.js";
 export { syncFeed } from "./feed/sync.js";
 export { verifyFeed } from "./feed/verify.js";
+export type { ExplainedItem, Explanation } from "./match/explain.js";
 export type { InventoryItem } from "./match/inventory/item.js";
 export { readInventory } from "./match/inventory/read.js";
 export type { InventoryOptions } from "./match/inventory/reader.js";

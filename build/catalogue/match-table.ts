@@ -7,6 +7,8 @@ import {
   type KeyRow,
   MATCH_TABLE,
   type RecordRef,
+  type RowPage,
+  type SpellingRow,
   type StatementRow,
   TOMBSTONES_KEY,
   toRecordNumber,
@@ -37,9 +39,9 @@ const CACHED_BYTES = { names: 32 * MIB, facts: 4 * MIB };
 
 /** Rows by number, in the base's leaves and then the recent segment's. */
 class NumberedRows<Row> {
-  private leaves: { table: Table<(index: number) => Row>; child: Child; first: number }[] | undefined;
+  private leaves: { table: Table<RowPage<Row>>; child: Child; first: number }[] | undefined;
 
-  constructor(private readonly tables: Table<(index: number) => Row>[]) {}
+  constructor(private readonly tables: Table<RowPage<Row>>[]) {}
 
   /** Reads each leaf once, and all in one round trip. */
   *visit(numbers: Iterable<number>, use: (row: Row, number: number) => void): Work {
@@ -52,11 +54,19 @@ class NumberedRows<Row> {
     const visits = Array.from(wanted, ([index, own]) => {
       const leaf = leaves[index];
       if (!leaf) throw new RangeError(`the matching table has no row ${own[0]}`);
-      return leaf.table.visit([leaf.child], (rowAt) => {
+      return leaf.table.visit([leaf.child], ({ rowAt }) => {
         for (const number of own) use(rowAt(number - leaf.first), number);
       });
     });
     yield* together(visits);
+  }
+
+  *visitAll(use: (row: Row, number: number) => void): Work {
+    // One leaf at a time, so that they are not all in memory at once.
+    for (const { table, child, first } of yield* this.listLeaves()) {
+      const { count, rowAt } = yield* table.read(child);
+      for (let index = 0; index < count; index++) use(rowAt(index), first + index);
+    }
   }
 
   private *listLeaves() {
@@ -139,6 +149,23 @@ export class MatchTable {
   /** `use` gets each record's row, and its number. */
   visitRecords<Row>(refs: readonly RecordRef[], use: (row: Row, number: number) => void): Work {
     return this.records.visit(refs.map(toRecordNumber), (json, number) => use(JSON.parse(json), number));
+  }
+
+  /** Reads every record that still counts, and gives `use` those whose row holds a text, in any case. */
+  *searchRecords<Row>(text: string, use: (row: Row, number: number) => void): Work {
+    const [tombstones, wanted] = [yield* this.readTombstones(), text.toLowerCase()];
+    yield* this.records.visitAll((json, number) => {
+      if (json.toLowerCase().includes(wanted) && !tombstones.has(number)) use(JSON.parse(json), number);
+    });
+  }
+
+  /** Reads every spelling, and gives those that a wanted record has, by number. */
+  *searchSpellings(isWanted: (ref: RecordRef) => boolean): Work<Map<number, SpellingRow>> {
+    const found = new Map<number, SpellingRow>();
+    yield* this.spellings.visitAll((spelling, number) => {
+      if (spelling.refs.some(isWanted)) found.set(number, spelling);
+    });
+    return found;
   }
 
   /** Finds only CVEs that advisories name. */

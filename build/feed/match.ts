@@ -18,7 +18,7 @@ export interface MatchReport extends Matches, Pick<GroupedReport, "release"> {}
 
 export type { GroupedReport };
 
-export interface MatchOptions extends MatchFiles, FeedSource, Pick<MatchSettings, "omit" | "onlyFixed"> {
+export interface MatchOptions extends MatchFiles, FeedSource, Pick<MatchSettings, "omit" | "onlyFixed" | "explain"> {
   /** Only findings whose records changed after this cursor, date or age (`7d`). */
   since?: string | undefined;
   /** With `from`, fetch only the leaves that this inventory needs, which shows the host roughly what it holds. */
@@ -62,9 +62,11 @@ export interface MatchQuestion {
 }
 
 export function prepareMatch(inventory: readonly InventoryItem[], options: GatedOptions): MatchQuestion {
-  const { folder = ".", from, since, quick = false, unattributed = true, failOn, omit, onlyFixed } = options;
-  const choices = { ...readSuppressions(options), baseline: readBaselineFile(options), omit, onlyFixed };
+  const { folder = ".", from, since, explain, unattributed = true, failOn, omit, onlyFixed } = options;
+  const choices = { ...readSuppressions(options), baseline: readBaselineFile(options), omit, onlyFixed, explain };
   const aliases = readLocalAliases(options, from === undefined && !options.fetch ? feedPaths(folder) : undefined);
+  // The leaves that one flaw needs would give its id away.
+  const quick = options.quick && explain === undefined;
   const isHosted = from !== undefined;
   if (quick && isHosted) options.progress?.note(QUICK_REVEALS);
   const ask: MatchQuestion["ask"] = async (open, gaps = []) => {

@@ -118,10 +118,19 @@ export function encodeSpellings(rows: readonly SpellingRow[]): string {
   return JSON.stringify([rows.map(({ vendor }) => vendor), rows.map(({ product }) => product), refs]);
 }
 
-export function decodeSpellings(bytes: Uint8Array): (index: number) => SpellingRow & { refs: Int32Array } {
+/** A leaf's rows, each decoded when it is asked for. */
+export interface RowPage<Row> {
+  count: number;
+  rowAt(index: number): Row;
+}
+
+export function decodeSpellings(bytes: Uint8Array): RowPage<SpellingRow & { refs: Int32Array }> {
   const [vendors, products, lists]: [(string | null)[], (string | null)[], StoredLists] = JSON.parse(toText(bytes));
   const refsAt = readLists(lists);
-  return (index) => ({ vendor: vendors[index] ?? null, product: products[index] ?? null, refs: refsAt(index) });
+  return {
+    count: vendors.length,
+    rowAt: (index) => ({ vendor: vendors[index] ?? null, product: products[index] ?? null, refs: refsAt(index) }),
+  };
 }
 
 /**
@@ -137,9 +146,9 @@ export function encodeColumns(rows: readonly string[]): string {
 }
 
 /** Gives each row as a JSON list, so that only those that are wanted need be parsed. */
-export function decodeColumns(bytes: Uint8Array): (index: number) => string {
+export function decodeColumns(bytes: Uint8Array): RowPage<string> {
   const columns = toText(bytes)
     .split("\n")
     .map((line) => line.split(FIELD_JOINT));
-  return (index) => `[${columns.map((fields) => fields[index]).join()}]`;
+  return { count: columns[0]?.length ?? 0, rowAt: (index) => `[${columns.map((fields) => fields[index]).join()}]` };
 }

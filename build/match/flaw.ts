@@ -1,3 +1,4 @@
+import { formatVersionRange } from "../records/ranges.js";
 import type { ComparedEntry } from "../records/versions/own-order.js";
 import type { Convention } from "./conventions/convention.js";
 import type { Change } from "./entry-lines.js";
@@ -35,6 +36,15 @@ export interface MatchedEntry extends ComparedEntry {
   coversSeveralFlaws: boolean;
 }
 
+type AuthoredEntry = ComparedEntry & Pick<MatchedEntry, "advisory">;
+
+/** What an entry says, and who says it. */
+export interface Evidence {
+  name: string;
+  range: string | null;
+  source: string;
+}
+
 /** A flaw whose records name a product. Whether it affects the installed version is still to be judged. */
 export interface Candidate {
   flaw: Flaw;
@@ -66,6 +76,15 @@ export function rankSource({ advisory, source }: MatchedEntry): number {
   return advisory ? ADVISORY_RANK : (SOURCE_RANKS[source] ?? LAST_RANK);
 }
 
-export function nameAuthor({ advisory, provider, source }: MatchedEntry): string {
+export function nameAuthor({ advisory, provider, source }: AuthoredEntry): string {
   return advisory ?? provider ?? SOURCE_NAMES[source] ?? source;
+}
+
+export function toEvidence(entry: AuthoredEntry): Evidence {
+  const { purl, vendor, product, ranges, versionRange } = entry;
+  return {
+    name: purl ?? [vendor, product].filter(Boolean).join(" / "),
+    range: formatVersionRange(ranges) || versionRange,
+    source: nameAuthor(entry),
+  };
 }

@@ -4,13 +4,15 @@ import { together, type Work } from "../index/work.js";
 import { withoutFrozen } from "../records/coverage.js";
 import { nameKey } from "../records/names.js";
 import { compareText } from "../records/text.js";
+import type { OpenRelease } from "../replies/answers.js";
 import { releaseWarnings, SAMPLE_WARNING } from "../trust/freshness.js";
-import type { Release } from "../trust/release.js";
 import { type CheckedRelease, checkCoverage, findUncovered, listUncovered } from "./coverage.js";
 import type { Change } from "./entry-lines.js";
+import { Explainer, type Explanation } from "./explain.js";
 import type { Assessment } from "./finding.js";
 import { isAffected, isSureMalware } from "./finding.js";
 import type { Candidate } from "./flaw.js";
+import { findStatus } from "./flaw-search.js";
 import type { Recognition } from "./groups.js";
 import { type AboutItem, about, flatten, type Grouped, type GroupedItem, Grouper, withMalwareFirst } from "./groups.js";
 import type { InventoryItem } from "./inventory/item.js";
@@ -56,6 +58,8 @@ export interface GroupedMatches extends Grouped {
   unnamedLabels: Map<AboutItem, string>;
   /** How many items were left out because only development needs them. */
   omitted: number;
+  /** Of the flaw that `explain` names. */
+  explanation?: Explanation | undefined;
 }
 
 export interface Matches
@@ -74,6 +78,8 @@ export interface GroupedReport extends GroupedMatches {
 
 export interface MatchSettings extends SuppressionOptions {
   baseline?: Baseline | undefined;
+  /** A flaw's id or alias, for which to tell how each item was judged. */
+  explain?: string | undefined;
   /** Leaves out the items that only development needs, unless they are malware. */
   omit?: "dev" | undefined;
   /** Picks the records whose findings are wanted. */
@@ -95,12 +101,14 @@ const OWNED = {
 
 /** The report that the command, the library, `watch`, MCP and the web page all show. */
 export function* matchRelease(
-  open: { release: Release; generatedAt: string; catalogue: Catalogue },
+  open: Pick<OpenRelease, "release" | "generatedAt" | "catalogue" | "takeWhole">,
   inventory: readonly InventoryItem[],
   settings: Omit<MatchSettings, "frozen"> & { now: number },
 ): Work<GroupedReport> {
   const { feed, number, cursor, sources, sample, frozen } = open.release;
   const matches = yield* matchCatalogue(open.catalogue, inventory, { ...settings, frozen });
+  const { explanation } = matches;
+  if (explanation?.status === "missing") explanation.status = yield* findStatus(open, explanation.id);
   const count = matches.recognised.length + matches.unrecognised.length;
   const ofSample: Unchecked[] = sample ? [{ code: "sample", place: feed, count, reason: SAMPLE_WARNING }] : [];
   return {
@@ -114,7 +122,7 @@ export function* matchRelease(
 export function* matchCatalogue(
   catalogue: Catalogue,
   inventory: readonly InventoryItem[],
-  { isNew, withUnattributed = true, frozen = [], baseline, omit, ...suppressions }: MatchSettings = {},
+  { isNew, withUnattributed = true, frozen = [], baseline, omit, explain, ...suppressions }: MatchSettings = {},
 ): Work<GroupedMatches> {
   const listed = inventory.flatMap(withReadableRest);
   const items = omit === "dev" ? yield* withoutDevelopment(catalogue, listed) : listed;
@@ -128,7 +136,9 @@ export function* matchCatalogue(
   const found = yield* lookUp(catalogue, targets, withUnattributed);
   const uncovered = findUncovered(targets, { coverage, hasProducts: catalogue.collections.product.count() > 0 });
   const products = prepareProducts(found.candidates, support, isNew);
-  const grouper = new Grouper(new Suppressor(items, suppressions), baseline);
+  const suppressor = new Suppressor(items, suppressions);
+  const grouper = new Grouper(suppressor, baseline);
+  const explainer = explain === undefined ? undefined : yield* Explainer.open(catalogue, explain, suppressor, baseline);
   const lists = new ItemLists(uncovered);
   for (const item of items) {
     const miss = explainSkipped(item);
@@ -149,6 +159,7 @@ export function* matchCatalogue(
     const known = { ...NO_ADVISORY, taken_as: software.takenAs, ...product?.facts, near_names, unattributed };
     const miss = isKnown ? undefined : explainMiss(catalogue, target, nearNames);
     for (const item of target.items) lists.add(item, miss ? { ...miss, unattributed } : isKnown ? known : NO_ADVISORY);
+    if (product) explainer?.add(target, product.assessor, (item) => uncovered.get(item) ?? miss?.reason);
     if (product) grouper.add(target, findings, known, product.upgrades);
   }
   const unmatched = new Set(targets.filter(({ software }) => !products.has(software)));
@@ -171,6 +182,7 @@ export function* matchCatalogue(
     skipped: lists.skipped,
     unnamedLabels: lists.unnamedLabels,
     omitted,
+    ...(explainer && { explanation: explainer.finish() }),
   };
 }
 

@@ -57,7 +57,7 @@ function notFound(type: PlainDetailType, id: string): SealfeedError {
   return new SealfeedError("not_found", `This feed has no ${SUBJECTS[type]} ${quote(id)}. ${advice}`);
 }
 
-function listSpellings(type: PlainDetailType, id: string): string[] {
+export function listSpellings(type: PlainDetailType, id: string): string[] {
   if (type === "cve") return [normaliseCveId(id) ?? id];
   const lower = id.toLowerCase();
   // GitHub's ids are GHSA-xxxx-xxxx-xxxx.

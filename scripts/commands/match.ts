@@ -5,7 +5,7 @@ import { describeSheet } from "../../build/match/inventory/notes.js";
 import { describeUnchecked } from "../../build/match/unchecked.js";
 import { formatCount, formatCounted } from "../../build/progress.js";
 import { failsGate, parseThreshold } from "../terminal/match-gate.js";
-import { printAll, terminalProgress } from "../terminal/output.js";
+import { print, printAll, printJson, terminalProgress } from "../terminal/output.js";
 import { addFetchingOptions, readSource } from "../terminal/source-options.js";
 
 const EXIT_FINDINGS = 3;
@@ -29,6 +29,7 @@ interface Options {
   exclude?: string[];
   since?: string;
   all?: boolean;
+  explain?: string;
   quick?: boolean;
   vex?: string[];
   ignore?: string;
@@ -49,6 +50,7 @@ Examples:
   sealfeed match inventory.csv
   sealfeed match bom.json --fail-on critical,kev --ignore accepted.yaml
   sealfeed match . --fail-on high --omit dev --baseline known.json
+  sealfeed match inventory.csv --explain CVE-2024-21762
   sealfeed match inventory.csv --format html > plan.html
   sealfeed match inventory.csv --since 7d --format csv > this-week.csv`;
 
@@ -58,6 +60,11 @@ const addPath = (path: string, earlier: string[] = []): string[] => [...earlier,
 function onlyPath(path: string, earlier: string | undefined): string {
   if (earlier !== undefined) throw new InvalidArgumentError("Give it once, and join the files.");
   return path;
+}
+
+function onlyId(id: string, earlier: string | undefined): string {
+  if (earlier !== undefined || id.trim() === "" || id.includes(",")) throw new InvalidArgumentError("Give one id.");
+  return id;
 }
 
 function addColumn(text: string, earlier: Record<string, string> = {}): Record<string, string> {
@@ -94,6 +101,7 @@ export function register(program: Command): void {
     .addOption(new Option("--format <format>", "how to report").choices(Object.keys(FORMATS)).default("table"))
     .addOption(new Option("--json", "the same as --format json").implies({ format: "json" }))
     .option("--all", "list every finding and item, instead of summing up the rest")
+    .option("--explain <id>", "in place of the report, tell why one flaw does or does not affect each item", onlyId)
     .option("--since <cursor|age>", "only findings whose records changed after a cursor, a date or an age such as 7d")
     .option(
       "--fail-on <level>",
@@ -123,6 +131,9 @@ export function register(program: Command): void {
 async function run(paths: string[], options: Options, command: Command): Promise<void> {
   const { format, failOn, strict = false, allowUnchecked = false, since, all = false, vex, ignore, aliases } = options;
   if (strict && !failOn) throw new SealfeedError("usage", "--strict needs --fail-on, such as --fail-on high");
+  if (options.explain && format !== "table" && format !== "json") {
+    throw new SealfeedError("usage", `--explain is written as a table or JSON, and not as ${format}`);
+  }
   const { readInventoryFiles } = await import("../../build/match/inventory/file.js");
   const { matchInGroups } = await import("../../build/feed/match.js");
 
@@ -139,6 +150,7 @@ async function run(paths: string[], options: Options, command: Command): Promise
     {
       ...source,
       quick: options.quick,
+      explain: options.explain,
       since,
       vex,
       ignore,
@@ -152,7 +164,10 @@ async function run(paths: string[], options: Options, command: Command): Promise
   );
   const files = inventories.map(({ name }) => name);
   const settings = { all, since, now: Date.now(), files, warn: progress.warn };
-  await printAll((await FORMATS[format]())(report, settings));
+  const { explanation, unchecked, warnings, release } = report;
+  if (explanation === undefined) await printAll((await FORMATS[format]())(report, settings));
+  else if (format === "json") printJson({ explanation, unchecked, warnings, release });
+  else print((await import("../../build/match/report/explanation.js")).formatExplanation(report, explanation, all));
 
   // CSV has no place for them.
   if (format.endsWith("csv")) for (const sheet of report.sheets) progress.note(describeSheet(sheet));

@@ -2,13 +2,14 @@ import { formatVersionRange } from "../../records/ranges.js";
 import { type Convention, NO_CONVENTION, normaliseVersion } from "../conventions/convention.js";
 import type { Doubt } from "../finding.js";
 import { type Assessment, compareUrgency } from "../finding.js";
-import { type Candidate, type Flaw, isGuessed } from "../flaw.js";
+import { type Candidate, type Flaw, isGuessed, type MatchedEntry } from "../flaw.js";
 import { rateByDistribution } from "../flaw-rating.js";
 import type { Target } from "../software/targets.js";
 import { type Alike, findAlike, judgeAlikeOnce } from "./alike.js";
 import { checkCommitEnds } from "./commit-ends.js";
 import { findFix } from "./fix.js";
 import { isMuchNewer, type ReleaseEstimate, VersionHistory } from "./history.js";
+import { type Clearance, findClearance } from "./judge.js";
 import { findNumberingMismatch, isOnlyBranch } from "./numbering.js";
 import type { Context, Verdict } from "./verdict.js";
 
@@ -86,6 +87,14 @@ export class Assessor {
     return verdicts
       .flatMap(({ flaw, verdict }) => (this.isWanted(flaw) ? toAssessment(flaw, verdict, context.released) : []))
       .sort(compareUrgency);
+  }
+
+  /** One flaw's finding, wanted or not, with the entry that decided it; or else what cleared the target. */
+  explain(target: Target, candidate: Candidate): { finding: Assessment; entry: MatchedEntry } | Clearance | undefined {
+    const { verdicts, context } = this.judgeAll(target);
+    const found = verdicts.find(({ flaw }) => flaw.facts.id === candidate.flaw.facts.id);
+    if (found === undefined) return findClearance(context, candidate);
+    return { finding: toAssessment(found.flaw, found.verdict, context.released), entry: found.verdict.entry };
   }
 
   /** The verdicts on every flaw that is not cleared, wanted or not. */

@@ -21,6 +21,14 @@ import type { Context, EntryVerdict, Verdict } from "./verdict.js";
 type Hit = Extract<EntryVerdict, { verdict: "affected" }>;
 type Unsure = Extract<EntryVerdict, { verdict: "unknown" }>;
 
+export interface Clearance {
+  entry: MatchedEntry;
+  /** Every entry is for another edition, branch or release, so no range was compared. */
+  isOtherRelease: boolean;
+  /** The entries that did not clear the item, and gave way. */
+  overruled: MatchedEntry[];
+}
+
 /** The entry gives no version to compare with. */
 const hasNoVersions = (judged: EntryVerdict | Verdict): boolean =>
   "doubt" in judged && (judged.doubt === "no_range" || judged.doubt === "commits");
@@ -144,11 +152,9 @@ function checkText({ installed }: Context, { flaw, entries }: Candidate, [cleari
 }
 
 /** Null if the item is clear. A curated entry that only adds versions cannot soften what the sources say. */
-export function judge(context: Context, { flaw, entries: stated }: Candidate): Verdict | null {
-  if (stated.some(isGuess)) return judgeGuesses(context, stated);
-  const { version } = context.installed;
-  const renumbered = stated.map((entry) => context.history.renumbering.apply(readProse(entry, version), version));
-  const candidate = { flaw, entries: fitToEdition(renumbered, context) };
+export function judge(context: Context, stated: Candidate): Verdict | null {
+  if (stated.entries.some(isGuess)) return judgeGuesses(context, stated.entries);
+  const candidate = fitToItem(context, stated);
   const verdict = judgeTogether(context, candidate);
   if (verdict?.verdict === "affected" || !candidate.entries.some(isCuratedAddition)) return verdict;
   const entries = candidate.entries.filter((entry) => !isCuratedAddition(entry));
@@ -156,12 +162,44 @@ export function judge(context: Context, { flaw, entries: stated }: Candidate): V
   return imported === null || hasNoVersions(imported) ? verdict : imported;
 }
 
-function judgeTogether(context: Context, candidate: Candidate): Verdict | null {
+/** What cleared an item for which `judge` gave null. Undefined if the entries were not about its product after all. */
+export function findClearance(context: Context, candidate: Candidate): Clearance | undefined {
+  const own = candidate.entries.find((entry) => !isGuess(entry) && entry.matchedBy !== "other_vendor");
+  if (own === undefined) return undefined;
+  const judged = judgeEach(context, fitToItem(context, candidate));
+  const likeness = ({ entry }: EntryVerdict): number => countSharedNumbers(entry, context.installed.version ?? "");
+  // Each of an author's entries clears the item, but that of its own branch shows why.
+  const [clearing] = listClearing(judged).sort(
+    (a, b) => rankSource(a.entry) - rankSource(b.entry) || likeness(b) - likeness(a),
+  );
+  const overruled = judged.filter((one) => one.verdict !== "clear" && !hasNoVersions(one)).map(({ entry }) => entry);
+  return { entry: clearing?.entry ?? own, isOtherRelease: clearing === undefined, overruled };
+}
+
+/** The most leading numbers that an end of a range has in common with a version. */
+function countSharedNumbers({ ranges }: MatchedEntry, version: string): number {
+  const own = readNumbers(version);
+  const ends = ranges.map(({ min, max }) => readNumbers(max ?? min ?? ""));
+  return own.filter((_, last) => ends.some((end) => own.slice(0, last + 1).every((n, at) => n === end[at]))).length;
+}
+
+function fitToItem(context: Context, { flaw, entries }: Candidate): Candidate {
+  const { version } = context.installed;
+  const renumbered = entries.map((entry) => context.history.renumbering.apply(readProse(entry, version), version));
+  return { flaw, entries: fitToEdition(renumbered, context) };
+}
+
+/** The verdict of each entry that counts, the most trusted first. */
+function judgeEach(context: Context, candidate: Candidate): EntryVerdict[] {
   const counts = ({ entry, verdict }: EntryVerdict): boolean =>
     entry.matchedBy !== "other_vendor" || verdict === "affected";
   const literal = judgeEntries(context, candidate.entries).filter(counts);
   const judged = checkAgainstHistory(literal, context, candidate.flaw);
-  judged.sort((a, b) => rankSource(a.entry) - rankSource(b.entry));
+  return judged.sort((a, b) => rankSource(a.entry) - rankSource(b.entry));
+}
+
+function judgeTogether(context: Context, candidate: Candidate): Verdict | null {
+  const judged = judgeEach(context, candidate);
   const cleared = listClearing(judged);
   const hits = judged.filter((one) => one.verdict === "affected").flatMap((hit) => verdictOnHit(hit, cleared, context));
   const surest = hits.find(({ verdict }) => verdict === "affected") ?? hits[0];

@@ -18,7 +18,7 @@ export async function serveOverStdio({ reset, ...source }: FeedSource, progress:
   const tools = new Map<string, Tool>(TOOLS);
   tools.set(
     "match_inventory",
-    makeMatchTool((items) => matchInGroups(items, source)),
+    makeMatchTool((items, explain) => matchInGroups(items, { ...source, explain })),
   );
   const createServer = prepareServers(tools);
   serveStdio(() => createServer((call) => answer(source, call)), { onerror: (error) => progress.warn(error.message) });

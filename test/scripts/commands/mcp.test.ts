@@ -48,6 +48,9 @@ it("serves the tools of HTTP over stdio, with match_inventory, and follows the f
       unrecognised: [{ item: "Gaet" }],
     },
   );
+  expect(await local.data("match_inventory", { items: [gate("2.5")], explain: flaws[0].id })).toMatchObject({
+    explanation: { items: [{ verdict: "clear", name: "Acme / Gate", range: "<2.5" }] },
+  });
   // As a number, 2.10 would have become 2.1.
   await expect(local.data("match_inventory", { items: [gate(2.1)] })).rejects.toThrow("items.0.version");
 
