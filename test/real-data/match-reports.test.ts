@@ -3,13 +3,13 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import Ajv from "ajv-draft-04";
 import addFormats from "ajv-formats";
-import { describe, expect, it } from "vitest";
+import { afterEach, beforeEach, describe, expect, it, vi } from "vitest";
 import { matchInventory } from "../../build/feed/match.js";
 import { readInventory } from "../../build/match/inventory/read.js";
 import { listFindings } from "../../build/match/matches.js";
 import { readVex } from "../../build/match/suppression/vex.js";
 import { makeCatalogue } from "../support/catalogue.js";
-import { mustRun } from "../support/cli.js";
+import { mustRun } from "../support/cli-in-process.js";
 import { realData, tempFolder } from "../support/folders.js";
 import { WHOLE_FEED } from "../support/imported.js";
 import { makeEntry, matchNow } from "../support/match.js";
@@ -22,6 +22,10 @@ const standard = (path) => realData(`standards/${path}`);
 const match = (items) => matchInventory(items, { folder: WHOLE_FEED.folder });
 
 describe("the plan for a real estate and a real SBOM", () => {
+  // Before any product's end of life, so that the calendar moves no upgrade.
+  beforeEach(() => void vi.setSystemTime("2000-01-01"));
+  afterEach(() => void vi.useRealTimers());
+
   it("leaves none of the findings that it claims to close", async () => {
     const items = [ESTATE, SBOM].flatMap((path) => readInventory(readFileSync(path), path));
     const { plan, findings } = await match(items);
@@ -65,6 +69,7 @@ describe("the plan for a real estate and a real SBOM", () => {
   });
 
   it("is the one that the README shows", async () => {
+    vi.setSystemTime("2027-01-02");
     const [, inventory, plan] = /\$ cat inventory.csv\n(.*?)\$ sealfeed match inventory.csv\n(.*?)```/s.exec(
       readFileSync("README.md", "utf8"),
     );

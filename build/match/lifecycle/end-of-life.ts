@@ -24,7 +24,7 @@ export interface EndOfLife extends CycleEnd {
   status: Exclude<SupportStatus, "supported">;
   /** The id of the product's life cycle. */
   lifecycle: string;
-  /** If the item does not show which cycle it is in, and their dates differ: each of them. `cycle` is then null. */
+  /** If the item does not show which cycle it is in, and their dates differ: each, the earliest end first. `cycle` is then null. */
   possible: CycleEnd[];
   /** What the vendor calls its extended support. */
   extended_support: string | null;
@@ -48,7 +48,8 @@ function describeCycles(cycles: Cycle[]): CycleEnd & Pick<EndOfLife, "possible">
   // Of 2012 and 2012 R2, which end together, an item that says no more is the former.
   const [plainest] = cycles.toSorted((a, b) => a.name.length - b.name.length);
   if (plainest && cycles.every(({ ends }) => ends === plainest.ends)) return { ...describeEnd(plainest), possible: [] };
-  return { cycle: null, ends: null, extended_until: null, possible: cycles.map(describeEnd) };
+  const possible = cycles.map(describeEnd).sort((a, b) => compareText(a.ends ?? "never", b.ends ?? "never"));
+  return { cycle: null, ends: null, extended_until: null, possible };
 }
 
 function describeItems(items: [Item, ...Item[]], { lifecycle, release }: Standing) {

@@ -58,7 +58,8 @@ export const hasUpgrade = (step: PlanStep): boolean =>
 /** A row with no finding that surely applies asks for a check, and says nothing of fixes. */
 export function describeAction(row: PlanRow): string {
   if (row.action === "remove") return "remove: malware";
-  if (row.action === "replace") return `${hasUpgrade(row) ? describeUpgrade(row) : "replace"} (end of life)`;
+  if (row.action === "replace")
+    return hasUpgrade(row) ? `replace with ${describeUpgrade(row)}` : "replace: end of life";
   return row.action === "none" && row.remaining.length === row.other_numbering.length
     ? "verify first"
     : describeUpgrade(row);
