@@ -8,6 +8,7 @@ import { together, type Work } from "../index/work.js";
 import { DEFAULT_PAGE_LIMIT, MAX_GROUPS } from "../limits.js";
 import { canonicalBytes } from "../packet/canonical.js";
 import type { Unsigned } from "../packet/frame.js";
+import { nameKey } from "../records/names.js";
 import { compareText } from "../records/text.js";
 import { type ListRequest, type RequestContext, readListRequest } from "./filters.js";
 import { findMissing } from "./lists.js";
@@ -51,11 +52,27 @@ export function* statsReply(
     findWarnings(catalogue, list, request),
   ]);
   const byValue = all.sort((a, b) => compareText(a.value, b.value));
-  const groups = PERIODS.includes(by)
+  const chosen = PERIODS.includes(by)
     ? byValue.slice(-limit)
     : byValue.sort((a, b) => b.count - a.count).slice(0, limit);
+  const groups = by === "vendor" ? yield* recountVendors(catalogue, filter, chosen) : chosen;
   const data = { list, by, query: understood, limit, ...counts, groups, groups_total: all.length, hints, warnings };
   return { kind: "stats", generatedAt: collection.changedAt, data: [canonicalBytes(data)] };
+}
+
+/** The filter finds a vendor under its aliases and in products' names too, and a count must be of what it finds. */
+function* recountVendors(catalogue: Catalogue, filter: Query, vendors: Groups["groups"]): Work<Groups["groups"]> {
+  function* recount(vendor: string): Work<Groups["groups"][number]> {
+    const found = yield* catalogue.select(
+      "cve",
+      combine("and", [filter, { kind: "name", name: { vendor }, label: "" }]),
+    );
+    return { value: vendor, count: found.count() };
+  }
+  const recounted = yield* together(
+    vendors.filter(({ value }) => nameKey(value) !== "").map(({ value }) => recount(value)),
+  );
+  return recounted.sort((a, b) => b.count - a.count);
 }
 
 /** Also says how many countries are guesses, in all and in each group that has any. */
