@@ -75,11 +75,12 @@ function takes(field: string, text: string): boolean {
 
 /** What is wrong with a match of FILTER_LIKE that does not open a field. Undefined if it is ordinary text. */
 export function explainFilter(match: RegExpExecArray, options: QueryOptions): string | undefined {
-  const [, sign = "", typed = "", gap = "", operator = "", value = ""] = match;
+  const [whole, sign = "", typed = "", , operator = "", value = ""] = match;
   const isWord = sign === "" && /^[a-z_]+$/i.test(typed);
   const compares = /[<>≤≥]/.test(operator);
   // `id=5` in a URL and `log4j:log4j-core` are text, but `colour:red` and `log4j<2.15` must not pass for no result.
-  const isSurelyFilter = isWord ? compares || (gap === "" && operator === ":") : compares && /^\d/.test(value);
+  // A colon with a space after it is prose, as in "ASMFC: Atlantic States".
+  const isSurelyFilter = isWord ? compares || whole === `${typed}:${value}` : compares && /^\d/.test(value);
   if (!options.fields) {
     const parameter = options.parameters?.find((name) => nameKey(name) === nameKey(typed));
     if (!isSurelyFilter && parameter === undefined) return undefined;
