@@ -9,8 +9,8 @@ import { hashToken, matchesHash } from "../tokens.js";
 import { countAttempt, formAttempts, strangerAttempts } from "./attempts.js";
 import { makeCsrfToken } from "./pages/controls.js";
 import { hasSiteHeaders, isCrossSite } from "./site.js";
-import { URLS } from "./urls.js";
-import type { Form, Redirect, Visit } from "./visit.js";
+import { toOwnPath, URLS } from "./urls.js";
+import { type Form, type Redirect, readField, type Visit } from "./visit.js";
 
 // A double click sends a form twice, and the browser drops the first answer. Each form that is shown has a random
 // `once` field, so the same fields arriving again are that click: it waits for the first and gets the same answer.
@@ -31,6 +31,9 @@ export async function checkCsrf(request: IncomingMessage, visit: Visit, action: 
     if (matchesHash(fields.get("csrf") ?? "", hashToken(makeCsrfToken(token)))) return undefined;
     // An older tab has the token of an earlier cookie. To sign out, the browser's same-origin header is enough.
     if (action === URLS.signOut && hasSiteHeaders(request)) return undefined;
+    // Another tab has signed in meanwhile, so all that is left to do is to go on to the shared link.
+    const next = toOwnPath(readField(visit, "next"));
+    if (visit.account && next) return { to: next };
     const earlier = await findAnswer(visit, action);
     if (earlier?.token && matchesHash(token, hashToken(earlier.token))) return earlier;
   }
