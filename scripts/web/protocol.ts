@@ -35,6 +35,8 @@ export interface Publisher {
 export interface Feed {
   /** What the host is, once its key and release have been verified. */
   open(): Promise<Host>;
+  /** The pin of the host's key, even if its release fails. */
+  pin(): Promise<string>;
   publisher(): Promise<Publisher | undefined>;
   ask: Ask;
 }

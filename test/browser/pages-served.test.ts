@@ -1,7 +1,11 @@
 // What only a server has: sign-in, quotas, and signed replies.
 import { afterAll, afterEach, beforeAll, describe, expect, it } from "vitest";
+import { readWebFiles } from "../../build/feed/web-files.js";
 import { launchBrowser, listAxeFaults, openPage, signUp } from "../support/browser.js";
+import { makeFeed } from "../support/feed.js";
+import { INVENTORY } from "../support/page-records.js";
 import { click, follow, makePagesFeed, moveTo, servePages, shownText, visit } from "../support/pages.js";
+import { cve } from "../support/records.js";
 
 const browser = await launchBrowser();
 const feed = await makePagesFeed();
@@ -61,7 +65,7 @@ describe("the pages under serve", () => {
   it("lose only the part that fails, say why, and try again", async () => {
     await answerOnce("**/intel/news?*", BAD_GATEWAY);
     expect(await visit(page, "cves/CVE-2024-1000")).toMatch(
-      /What to do.*In the news\s+This part could not be loaded.*answered 502/s,
+      /could not be loaded.*What to do.*In the news\s+Not shown/s,
     );
     await page.getByRole("button", { name: "Try again" }).click();
     await page.getByRole("link", { name: "Gateways under attack" }).waitFor();
@@ -70,7 +74,8 @@ describe("the pages under serve", () => {
   it("do not take a failing proxy for a static host", async () => {
     await answerOnce("**/account/session", BAD_GATEWAY);
     const text = await visit(page, "cves");
-    expect(text).toMatch(/could not be loaded.*answered 502.*proxy/s);
+    expect(text).toContain("could not be loaded");
+    expect(await page.getByRole("alert").textContent()).toContain("answered 502");
     expect(text).not.toContain("x-api-key");
     expect(await listAxeFaults(page)).toEqual([]);
   });
@@ -85,6 +90,48 @@ describe("the pages under serve", () => {
 
   it("do not call a server's “not found” proved", async () => {
     expect(await visit(page, "cves/CVE-2024-9999")).toMatch(/Not found.*not signed.*no sign of safety/s);
+  });
+
+  it("do not take an error of the server for “not found”", async () => {
+    await answerOnce("**/cves/CVE-2024-1000", { status: 500, json: { error: { code: "not_found", message: "none" } } });
+    expect(await visit(page, "cves/CVE-2024-1000")).not.toMatch(/Not found|Verified/);
+  });
+
+  it("name the release that the replies come from", async () => {
+    const moving = await makeFeed({ cve: [cve("CVE-2024-1000")] }, { webFiles: readWebFiles() });
+    const other = await servePages(moving);
+    const reader = await openPage(browser, other.url);
+    await signUp(reader.page, "reader");
+    expect(await visit(reader.page, "news")).toContain("Release 1");
+    await moving.release({ cve: [cve("CVE-2024-1000", { title: "Changed since" })] }, { webFiles: readWebFiles() });
+    await expect.poll(async () => (await other.data("release", "release")).number, { timeout: 30_000 }).toBe(2);
+    expect(await moveTo(reader.page, "cves")).toMatch(/Release 2.*Changed since/s);
+  });
+
+  it("offer to sign in when the session ends during a check, and go on once another tab has", async () => {
+    const { page: tab } = await openPage(browser, server.url);
+    await signUp(tab, "checker");
+    await visit(tab, "inventory");
+    await tab.context().clearCookies();
+    await tab
+      .locator("input[type=file]")
+      .setInputFiles({ name: "a.csv", mimeType: "text/csv", buffer: Buffer.from(INVENTORY) });
+    await tab.getByRole("heading", { name: "Sign in to browse" }).waitFor();
+    await signUp(await tab.context().newPage(), "checker-again");
+    await tab.evaluate(() => dispatchEvent(new Event("focus")));
+    await tab.getByRole("heading", { name: "The patch plan" }).waitFor();
+  });
+
+  it("lead back to a shared link from a form that another tab has outdated", async () => {
+    const { page: tab } = await openPage(browser, server.url);
+    await visit(tab, "cves/CVE-2024-1000");
+    const shared = tab.url();
+    await tab.getByRole("link", { name: "Sign in" }).first().click();
+    await tab.getByLabel("Name or e-mail address").fill("two-tabs");
+    await tab.getByLabel("Password", { exact: true }).fill("plum kettle orbit");
+    await signUp(await tab.context().newPage(), "two-tabs");
+    await tab.getByRole("button", { name: "Sign in" }).click();
+    await tab.waitForURL(shared, { timeout: 10_000 });
   });
 
   it("go back to the invitation when the session ends", async () => {

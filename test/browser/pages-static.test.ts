@@ -5,16 +5,16 @@ import { gunzipSync, gzipSync } from "node:zlib";
 import { afterAll, describe, expect, it, onTestFinished } from "vitest";
 import { readWebFiles } from "../../build/feed/web-files.js";
 import { storedRelease } from "../../build/release/read/stored.js";
-import { launchBrowser, openPage } from "../support/browser.js";
+import { launchBrowser, listAxeFaults, openPage } from "../support/browser.js";
 import { mustRun } from "../support/cli.js";
 import { makeFeed } from "../support/feed.js";
 import { tempFolder, writeFiles } from "../support/folders.js";
 import { INVENTORY, PAGE_SOURCES } from "../support/page-records.js";
-import { makePagesFeed, moveTo, shownText, staticHost, visit } from "../support/pages.js";
+import { click, makePagesFeed, moveTo, shownText, staticHost, visit } from "../support/pages.js";
 import { cve } from "../support/records.js";
 
 const VERIFIED = "Verified in your browser";
-const REFUSED = "This data failed verification";
+const REFUSED = "Data from this host failed verification";
 const DETAIL = "api/v1/intel/cves/CVE-2024-1000";
 const KEY = "api/v1/intel/public-key";
 const RELEASE = "api/v1/intel/release";
@@ -45,6 +45,8 @@ async function listLeaves(page, action) {
 
 const unpack = (path) => gunzipSync(readFileSync(join(feed.paths.public, path))).toString("latin1");
 const alter = (path, from, to) => gzipSync(Buffer.from(unpack(path).replace(from, to), "latin1"));
+
+const readDetail = (page) => page.getByRole("alert").locator("details").textContent();
 
 async function tryAgain(page) {
   await page.getByRole("button", { name: "Try again" }).first().click();
@@ -110,7 +112,8 @@ describe("the pages on a static host", () => {
     expect(await moveTo(page, "trust")).toMatch(new RegExp(`signed by its publisher, whose pin is:\\s+${feed.pin}`));
     for (const name of ["release", "public-key"])
       replaced.set(`upstream/${name}`, stored(`api/v1/intel/${name}`, stranger));
-    expect(await visit(page, "trust")).toContain("not the one that its publisher signed");
+    await visit(page, "trust");
+    expect(await readDetail(page)).toContain("not the one that its publisher signed");
   });
 });
 
@@ -126,7 +129,7 @@ describe("the pages refuse", () => {
     replaced.set(leaf, damage(leaf));
     const text = await visit(page, "cves?kev=true");
     expect(text).toContain(REFUSED);
-    expect(text).toContain(reason);
+    expect(await readDetail(page)).toContain(reason);
     expect(text).not.toMatch(/Verified in your browser|CVE-20|\d vulnerabilit/);
     replaced.clear();
     expect(await tryAgain(page)).toMatch(/Verified in your browser.*89 vulnerabilities/s);
@@ -168,9 +171,88 @@ describe("the pages refuse", () => {
     const page = await open(undefined, { replaced });
     const text = await visit(page, route);
     expect(text).toContain(REFUSED);
-    expect(text).toContain(reason);
+    expect(await readDetail(page)).toContain(reason);
     expect(text).not.toMatch(/Verified in your browser|Gateway|Filler|Nothing to see/);
     replaced.clear();
     expect(await tryAgain(page)).toContain(VERIFIED);
   });
+});
+
+describe("the seal", () => {
+  const tried = new Set([undefined]);
+
+  it.each(["trust", "incidents/incident-first", "cves/CVE-2024-1000", "cves?vendor=acme", ""])(
+    "never says Verified on #/%s while any file that it reads is changed",
+    async (route) => {
+      const replaced = new Map();
+      const page = await open(undefined, { replaced });
+      const paths = new Set();
+      page
+        .context()
+        .on("response", (reply) => reply.ok() && paths.add(/prefix\/((?:api|index)\/.*)/.exec(reply.url())?.[1]));
+      await page.addInitScript(() => {
+        const look = () => {
+          window.saidVerified ||= document.querySelector(".seal .passed")?.checkVisibility() ?? false;
+        };
+        new MutationObserver(look).observe(document, { subtree: true, childList: true, attributes: true });
+      });
+      await visit(page, route);
+      expect(await page.evaluate(() => window.saidVerified)).toBe(true);
+      const untried = [...paths].filter((path) => !tried.has(path));
+      expect(untried).not.toEqual([]);
+      for (const path of untried) {
+        tried.add(path);
+        replaced.clear();
+        replaced.set(
+          path,
+          path.startsWith("index/") ? alter(path, /.$/s, "~~") : stored(path).replace(/"20(?=\d\d-)/, '"19'),
+        );
+        expect.soft(await visit(page, route), path).toContain(REFUSED);
+        expect.soft(await page.evaluate(() => window.saidVerified), path).toBe(false);
+      }
+    },
+    300_000,
+  );
+
+  it("keeps a failure that only cost a gang's name, on the trust page too", async () => {
+    const replaced = new Map();
+    const page = await open(undefined, { replaced });
+    const leaves = await listLeaves(page, () => visit(page, "incidents?gang=nightjar"));
+    const leaf = leaves.findLast((path) => unpack(path).includes("Goatsucker"));
+    replaced.set(leaf, alter(leaf, "Goatsucker", "Goatsuckle"));
+    expect(await visit(page, "incidents?gang=nightjar")).toMatch(/A check has failed.*Harbour Mills/s);
+    expect(await click(page, "What this proves")).toMatch(/A check has failed.*failed verification.*How these pages/s);
+  });
+
+  it("gives way to the pin when the release fails", async () => {
+    const replaced = new Map([[RELEASE, stored(RELEASE, stranger)]]);
+    const page = await open(undefined, { replaced });
+    expect(await visit(page, "trust")).toMatch(new RegExp(`${REFUSED}.*${feed.pin}`, "s"));
+    expect(await listAxeFaults(page)).toEqual([]);
+  });
+
+  it("takes no host's word for it that a record is absent", async () => {
+    const page = await open();
+    const json = { error: { code: "not_found", message: "there is no such record" } };
+    await page.context().route(`**/${DETAIL}`, (route) => route.fulfill({ status: 500, json }));
+    const text = await visit(page, "cves/CVE-2024-1000");
+    expect(text).toContain("could not be loaded");
+    expect(text).not.toMatch(/Verified|Not found/);
+  });
+});
+
+it.each([
+  ["cves", "search?q=gateway", "Gateway login"],
+  ["trust", "", "Newest vulnerabilities"],
+  ["", "gangs", "NightJar Crew"],
+])("a cut network between #/%s and #/%s gives one plain message, which goes by itself", async (from, to, expected) => {
+  const page = await open();
+  await visit(page, from);
+  await page.context().route("**", (route) => route.abort());
+  expect(await moveTo(page, to)).not.toMatch(/Verified|index\/|\.js/);
+  expect(await page.getByRole("alert").allInnerTexts()).toEqual([expect.stringContaining("cannot be reached")]);
+  expect(await listAxeFaults(page)).toEqual([]);
+  await page.context().unroute("**");
+  await page.getByText(VERIFIED).waitFor();
+  expect(await shownText(page)).toContain(expected);
 });

@@ -94,3 +94,32 @@ export async function shownText(page) {
   await page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))));
   return page.locator("main").innerText();
 }
+
+/** Unfolds a list's counts and follows each, and each bar. Gives the number `shown` on it, and of the rows `found`. */
+export async function followCounts(page, route) {
+  await visit(page, route);
+  for (const folded of ["aside details:not([open]) > summary", "main button.fold[aria-expanded=false]"]) {
+    await page.locator(folded).evaluateAll((all) => all.map((each) => each.click()));
+    await page.waitForFunction(() => !document.querySelector("aside details[open] > summary:only-child"));
+    await shownText(page);
+  }
+  const links = await page.locator("main a:has(.count), .timeline a").evaluateAll((all) =>
+    all.map((link) => ({
+      href: link.getAttribute("href"),
+      shown: Number((link.ariaLabel?.split(": ")[1] ?? link.querySelector(".count").textContent).replace(/\D/g, "")),
+    })),
+  );
+  // With the filters folded away, the lists that follow count nothing, and take half as long.
+  await page.locator(".all-filters").evaluate((filters) => filters.removeAttribute("open"));
+  return page.evaluate(async (followed) => {
+    const isAwaited = () =>
+      document.querySelector("[data-address]").dataset.address !== location.hash ||
+      document.querySelector(".lead-part[aria-busy=true]");
+    for (const link of followed) {
+      location.hash = link.href;
+      while (isAwaited()) await new Promise((resolve) => setTimeout(resolve));
+      link.found = Number.parseInt(document.querySelector("#outcome")?.textContent.replaceAll(",", ""), 10);
+    }
+    return followed;
+  }, links);
+}

@@ -42,8 +42,26 @@ export function toggle(query: Query, name: string, value: string): Query {
 /** Adds a term to `q`. AND binds more tightly than OR, so `a OR b` is first put in parentheses. */
 export function addTerm(query: Query, term: string): Query {
   const q = query.q ?? "";
-  if (q.split(" ").at(-1) === term) return change(query, {});
-  return change(query, { q: `${/\bor\b|\|\|/i.test(q) ? `(${q})` : q} ${term}`.trim() });
+  if (/\bor\b|\|\|/i.test(q)) return change(query, { q: `(${q}) ${term}` });
+  return change(query, ` ${q}`.endsWith(` ${term}`) ? {} : { q: `${q} ${term}`.trim() });
+}
+
+/** The address's filters in the one spelling that a reply repeats, so that Germany and DE are one country. */
+export function respell(query: Query, understood: Record<string, unknown>): Query {
+  const names = ["country", "gang", "since", "until"].filter((name) => name in query && name in understood);
+  return { ...query, ...Object.fromEntries(names.map((name) => [name, String(understood[name])])) };
+}
+
+/** The filters that are not about a vendor or a product. `understood` is `q` as a reply repeats it. */
+export function dropNames(query: Query, understood: string): Query {
+  const conditions = [""];
+  let depth = 0;
+  for (const token of understood.match(/"[^"]*"| AND |./g) ?? []) {
+    depth += Number(token === "(") - Number(token === ")");
+    conditions.push(token === " AND " && depth === 0 ? "" : conditions.pop() + token);
+  }
+  const others = conditions.filter((condition) => !/\b(?:vendor|product):/.test(condition));
+  return change(query, { vendor: "", product: "", q: others.join(" ") });
 }
 
 /** The part of a span of days that the list's own dates allow. */
@@ -51,7 +69,7 @@ export function narrowDates(query: Query, span: { since: string; until: string }
   const { since = "", until = "" } = query;
   return change(query, {
     since: compareText(since, span.since) > 0 ? since : span.since,
-    until: until !== "" && compareText(until, span.until) < 0 ? until : span.until,
+    until: until !== "" && compareText(until.slice(0, 10), span.until) <= 0 ? until : span.until,
   });
 }
 

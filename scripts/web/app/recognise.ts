@@ -5,7 +5,10 @@ const DOMAIN = /^(?:[a-z]+:\/\/|[^\s@/]+@)?((?:[\p{L}\p{N}-]+\.)+\p{L}[\p{L}\p{N
 const LEGAL_FORM =
   /,?\s+(?:inc|incorporated|corp|corporation|co|llc|llp|plc|ltd|limited|gmbh|ag|s\.?a|s\.?p\.?a|s\.?r\.?l|b\.?v|n\.?v|a\.?ş)\.?$/iu;
 const QUERY_SYNTAX = /["*()]|\w[:<>=]\S|(?:^|\s)-\w|\s(?:OR|AND|NOT)\s/;
-const FIELD = /(?:^|[\s(-])[a-z_]+[:<>=]\S/i;
+const FIELD = /(?:^|[\s(-])[a-z_]+(?:[:=]\S|\s*(?:[<>≤≥]|!=))/i;
+/** An address of NVD, CVE.org, GitHub, OSV and the like, which ends in a record's id. */
+const ID_IN_ADDRESS =
+  /^(?:https?:\/\/)?[\w.-]+\/\S*?\b([a-z]{2,10}-(?:\d{2,}|\w{4}(?=-\w{4}-\w{4}\b))[-:][\w:-]*\w)(?:\.html?)?\/?(?:[?#&]\S*)?$/i;
 
 export interface Meaning {
   cve: string | undefined;
@@ -22,13 +25,14 @@ export interface Meaning {
 
 export function recognise(typed: string): Meaning {
   const text = typed.trim();
-  const cve = normaliseCveId(text) ?? undefined;
-  const advisory = !cve && RECORD_ID.test(text) && /^[a-z]+-\S*[-:\d]/i.test(text) ? text : undefined;
+  const id = ID_IN_ADDRESS.exec(text)?.[1] ?? text;
+  const cve = normaliseCveId(id) ?? undefined;
+  const advisory = !cve && RECORD_ID.test(id) && /^[a-z]+-\S*[-:\d]/i.test(id) ? id : undefined;
   // Reports write example[.]com and hxxps:// so that nobody follows them.
   const domain = DOMAIN.exec(text.replaceAll("[.]", "."))?.[1]
     ?.toLowerCase()
     .replace(/^www\.(?=.+\.)/, "");
-  const isPlain = !cve && !domain && !QUERY_SYNTAX.test(text) && /[\p{L}\p{N}]/u.test(text);
+  const isPlain = !cve && !domain && !QUERY_SYNTAX.test(text) && !FIELD.test(text) && /[\p{L}\p{N}]/u.test(text);
   const name = isPlain ? text.replace(LEGAL_FORM, "") : undefined;
   const hasFields = !domain && !advisory && FIELD.test(text);
   return { cve, advisory, domain, name, hasFields, words: cve ?? domain ?? name ?? text };

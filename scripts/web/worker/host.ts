@@ -8,8 +8,8 @@ import { type CertifiedKey, readPublicKey } from "../../../build/trust/certifica
 import type { ReleaseFacts } from "../../../build/trust/presented.js";
 import { readSigned } from "../../../build/trust/presented.js";
 import type { Host, Publisher } from "../protocol.js";
-import { ACCOUNT_API, fetchBytes, fetchIfPresent, parseJson } from "./request.js";
-import { openSite } from "./site.js";
+import { askServer, fetchIfPresent, parseJson } from "./request.js";
+import { movedOn, openSite } from "./site.js";
 
 const sessionSchema = z.object({ signed_in: z.boolean() });
 
@@ -20,9 +20,14 @@ export interface Connected {
   releaseDigest?: string;
 }
 
-export async function connect(): Promise<Connected> {
-  const [place, keyPacket] = await Promise.all([findPlace(), fetchBytes(PUBLIC_KEY_PATH)]);
-  const key = readPublicKey(keyPacket);
+export async function fetchKey(): Promise<CertifiedKey> {
+  const packet = await fetchIfPresent(PUBLIC_KEY_PATH);
+  if (!packet) throw new SealfeedError("no_release", `the host has no ${PUBLIC_KEY_PATH}, or forbids it`);
+  return readPublicKey(packet);
+}
+
+export async function connect(fetchingKey: Promise<CertifiedKey>): Promise<Connected> {
+  const [place, key] = await Promise.all([findPlace(), fetchingKey]);
   if (place === "signed-out") return { host: { place, pin: key.pin } };
   const { ask, facts } = place === "static" ? await readStaticHost(key) : await readServer(key);
   const host = { place, pin: key.pin, release: facts.release, builtAt: facts.generatedAt };
@@ -35,10 +40,15 @@ async function readStaticHost({ pin }: CertifiedKey): Promise<{ ask: Ask; facts:
 }
 
 async function readServer({ publicKey }: CertifiedKey): Promise<{ ask: Ask; facts: ReleaseFacts }> {
-  const server = new Server(async (target, kind) =>
-    verifyPacket(await fetchBytes(`${ACCOUNT_API}/${target}`), publicKey, kind),
-  );
-  return { ask: server.ask, facts: await server.readRelease() };
+  const server = new Server(async (target, kind) => verifyPacket(await askServer(target), publicKey, kind));
+  const facts = await server.readRelease();
+  const ask: Ask = async (question) => {
+    const { data, generatedAt } = await server.askDated(question);
+    // A reply is dated by its records' last change, so a later one is from a release that the seal does not name.
+    if (generatedAt > facts.generatedAt && (await server.readRelease()).digest !== facts.digest) throw movedOn();
+    return data;
+  };
+  return { ask, facts };
 }
 
 export async function findPublisher({ host, releaseDigest }: Connected): Promise<Publisher | undefined> {
@@ -48,7 +58,8 @@ export async function findPublisher({ host, releaseDigest }: Connected): Promise
   const key = readPublicKey(packet);
   // `serve` gives the publisher's release only for an API key.
   if (host.place !== "static") return { pin: key.pin, vouches: false };
-  if (readSigned({ publicKey: packet, release: await fetchBytes(UPSTREAM_RELEASE_PATH) }).digest === releaseDigest) {
+  const release = await fetchIfPresent(UPSTREAM_RELEASE_PATH);
+  if (release && readSigned({ publicKey: packet, release }).digest === releaseDigest) {
     return { pin: key.pin, vouches: true };
   }
   throw new SealfeedError("digest_mismatch", "this mirror's release is not the one that its publisher signed");

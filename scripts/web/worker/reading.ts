@@ -1,24 +1,35 @@
 // The worker that answers the pages' questions. All fetching and verifying happens here, so that the page stays quick to the touch.
 
 import { SealfeedError } from "../../../build/errors.js";
-import { checkParameters } from "../../../build/replies/parameters.js";
+import { DAY_MS } from "../../../build/limits.js";
+import { parseTime } from "../../../build/records/time.js";
+import { badParameter, checkParameters } from "../../../build/replies/parameters.js";
 import { type Question, ROUTES } from "../../../build/replies/routes.js";
 import type { Feed } from "../protocol.js";
 import { answerWith } from "./answer.js";
-import { connect, findPublisher } from "./host.js";
+import { connect, fetchKey, findPublisher } from "./host.js";
 
-const connection = connect();
+const key = fetchKey();
+const connection = connect(key);
 // Every question meets this failure, and reports it.
 connection.catch(() => {});
 
 answerWith({
   open: async () => (await connection).host,
-  publisher: async () => findPublisher(await connection),
+  pin: async () => (await key).pin,
+  publisher: () => connection.then(findPublisher, () => undefined),
   async ask(question: Question) {
     const { ask } = await connection;
     if (!ask) throw new SealfeedError("missing_key", "sign in to read this feed");
     // A bad address then costs no request, and nothing of a quota.
     checkParameters(ROUTES[question.route].parameters, question.parameters ?? {});
+    refuseBackwardDates(question);
     return ask(question);
   },
 } satisfies Record<keyof Feed, unknown>);
+
+/** The API answers these with an empty list, which would give a reader no reason. */
+function refuseBackwardDates({ parameters: { since, until } = {} }: Question): void {
+  const [from, to] = [since, until].map((time) => parseTime(String(time ?? "")));
+  if (from && to && from >= to + DAY_MS) throw badParameter("until", String(until), "is before “From”; swap the two");
+}

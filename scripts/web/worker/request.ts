@@ -19,14 +19,15 @@ export async function request(path: string, cache: RequestCache = "no-cache"): P
     const response = await fetch(new URL(path, SITE), { cache, signal: AbortSignal.timeout(TIMEOUT_MS) });
     return { status: response.status, bytes: new Uint8Array(await response.arrayBuffer()) };
   } catch {
-    throw new SealfeedError("download_failed", "the host did not answer; check the connection");
+    throw new SealfeedError("unavailable", "the host did not answer");
   }
 }
 
-export async function fetchBytes(path: string): Promise<Uint8Array> {
-  const reply = await request(path);
-  if (reply.status !== 200) throw explainRefusal(reply);
-  return reply.bytes;
+/** Only a server may say that a question is wrong or has no answer, and only with a status that says the same. */
+export async function askServer(target: string): Promise<Uint8Array> {
+  const reply = await request(`${ACCOUNT_API}/${target}`);
+  if (reply.status === 200) return reply.bytes;
+  throw explainRefusal(reply, reply.status === 400 || reply.status === 404 ? undefined : [...GATE_CODES]);
 }
 
 /** Undefined if the host has no such file. `onForbidden` may throw, where a 403 must not pass for that. */
@@ -40,7 +41,7 @@ export async function fetchIfPresent(
   if (reply.status === 403) onForbidden?.();
   // Object storage answers 403 for a missing file, unless it may be listed.
   if (reply.status === 404 || reply.status === 403) return undefined;
-  throw explainRefusal(reply, [...GATE_CODES, "unavailable"]);
+  throw explainRefusal(reply, [...GATE_CODES]);
 }
 
 /** Undefined if the bytes are not JSON. */
@@ -55,7 +56,6 @@ export function parseJson(bytes: Uint8Array): unknown {
 function explainRefusal({ status, bytes }: HostReply, codes?: ApiErrorCode[]): SealfeedError {
   const error = parseApiError(bytes, codes);
   if (error) return new SealfeedError(error.code, error.message);
-  const advice =
-    status >= 500 ? "it or a proxy in front of it is failing, so try again shortly" : "tell whoever runs it";
-  return new SealfeedError("download_failed", `the host answered ${status}; ${advice}`);
+  const said = parseApiError(bytes)?.message;
+  return new SealfeedError("download_failed", `the host answered ${status}${said ? `: ${said}` : ""}`);
 }

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { addTerm, narrowDates, toggle } from "../../../scripts/web/app/filters.js";
+import { addTerm, dropNames, narrowDates, toggle } from "../../../scripts/web/app/filters.js";
 import { fillPeriods, foldIntoYears, spanPeriod } from "../../../scripts/web/app/periods.js";
 import { describeAttack, describeRange, nameSource } from "../../../scripts/web/app/plain-words.js";
 import { listFixes, listUnfixed } from "../../../scripts/web/app/products.js";
@@ -19,6 +19,11 @@ describe("the search box recognises", () => {
     ["Cisco", { name: "Cisco", advisory: undefined }],
     ['"black basta" -akira', { name: undefined, hasFields: false, words: '"black basta" -akira' }],
     ["fortios cvss>=9", { hasFields: true }],
+    ["cvss >= 9", { hasFields: true, name: undefined }],
+    ["https://www.cve.org/CVERecord?id=CVE-2024-3094", { cve: "CVE-2024-3094" }],
+    ["https://github.com/a/b-12/security/advisories/GHSA-jfh8-c2jp-5v3q#x", { advisory: "GHSA-jfh8-c2jp-5v3q" }],
+    ["access.redhat.com/errata/RHSA-2024:1234/", { advisory: "RHSA-2024:1234" }],
+    ["https://acme.example/about-us", { advisory: undefined, domain: "acme.example" }],
   ])("%s", (typed, meaning) => expect(recognise(typed)).toMatchObject(meaning));
 });
 
@@ -42,7 +47,13 @@ describe("a click on a count", () => {
     expect(addTerm({ q: "forum cwe:CWE-79" }, "cwe:CWE-79").q).toBe("forum cwe:CWE-79");
   });
 
+  it("on a name replaces the names, and nothing else", () => {
+    const understood = '(product:a OR product:b) AND "x AND y" AND (xss OR (a AND b)) AND vendor:"c d"';
+    expect(dropNames({ product: "e", kev: "1" }, understood)).toEqual({ kev: "1", q: '"x AND y" (xss OR (a AND b))' });
+  });
+
   it("never widens the dates", () => {
+    expect(narrowDates({ until: "2024-02-29T10:00:00Z" }, spanPeriod("2024-02")).until).toBe("2024-02-29T10:00:00Z");
     expect(narrowDates({ since: "2024-02-10" }, spanPeriod("2024-02"))).toEqual({
       since: "2024-02-10",
       until: "2024-02-29",

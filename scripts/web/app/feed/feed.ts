@@ -34,14 +34,26 @@ function remote<Args extends unknown[], Value>(method: keyof Feed) {
   return remembered((...args: Args) => worker.ask<Value>({ method, args }));
 }
 
-const { open, publisher, ask }: Feed = { open: remote("open"), publisher: remote("publisher"), ask: remote("ask") };
+const { open, pin, publisher, ask }: Feed = {
+  open: remote("open"),
+  pin: remote("pin"),
+  publisher: remote("publisher"),
+  ask: remote("ask"),
+};
 
 /** The library's methods. Lists and counts take their parameters as text, straight from an address. */
 export const feed = {
   ...makeReader(ask),
   open,
+  pin,
   publisher,
-  list: <Name extends ListName>(route: Name, parameters: Query) => ask({ route, parameters }),
+  list: <Name extends ListName>(route: Name, parameters: Query) =>
+    ask({ route, parameters: route === "gangs" ? asPrefix(parameters) : parameters }),
   stats: (list: CountedList, by: Grouping, query: Query) =>
     ask({ route: `stats/${list}`, parameters: { ...query, by } }),
 };
+
+/** Gangs run their words together, so `lock` must find LockBit. */
+function asPrefix(query: Query): Query {
+  return /^[\p{L}\p{N} ]*[\p{L}\p{N}]{2}$/u.test(query.q ?? "") ? { ...query, q: `${query.q}*` } : query;
+}

@@ -11,12 +11,16 @@ import { feed, remembered } from "./feed.js";
 
 /** So many ids stay within a query's limits. */
 const IDS_IN_A_QUERY = 30;
-/** A longer span is counted by year. */
-const MAX_YEARS_BY_MONTH = 8;
+/** A longer span is counted by year. A phone has room for fewer bars. */
+const MAX_YEARS_BY_MONTH = matchMedia("(max-width: 48rem)").matches ? 2 : 8;
 
 /** Undefined in place of "not found". */
 export function ifFound<Value>(answer: Promise<Value>): Promise<Value | undefined> {
   return answer.catch((error) => (hasCode(error, "not_found") ? undefined : Promise.reject(error)));
+}
+
+export function isFaultyQuestion(error: unknown): boolean {
+  return hasCode(error, "invalid_parameter", "invalid_query");
 }
 
 /** By slug, which is all that other records say of a gang. */

@@ -1,4 +1,5 @@
 // The search of the whole feed: one question to each list, and more for what the text is seen to be.
+import { describeError } from "../../../../build/errors.js";
 import { gangKey } from "../../../../build/records/gangs.js";
 import type { Gang } from "../../../../build/records/schemas.js";
 import type { ListPage } from "../../../../build/replies/schemas.js";
@@ -7,7 +8,7 @@ import { LIST_ORDER, LISTS, type ListName } from "../lists.js";
 import { type Meaning, recognise } from "../recognise.js";
 import { recordHref } from "../route.js";
 import { feed, remembered } from "./feed.js";
-import { ifFound, listGangs } from "./questions.js";
+import { ifFound, isFaultyQuestion, listGangs } from "./questions.js";
 
 const ROWS_SHOWN = "4";
 
@@ -25,7 +26,8 @@ export interface Found {
   /** What the text was taken for. */
   note: string | undefined;
   sections: Section[];
-  failures: (Asked & { error: unknown })[];
+  /** Why some lists would not take the text. */
+  refusal: string | undefined;
 }
 
 interface Search {
@@ -43,11 +45,10 @@ export const searchEverything = remembered(async (typed: string): Promise<Found 
 
   const { note, asked } = await planSearch(meaning);
   const outcomes = await Promise.all(asked.map(ask));
-  return {
-    note,
-    sections: dropRepeats(outcomes.filter((outcome) => "page" in outcome)),
-    failures: outcomes.filter((outcome) => "error" in outcome),
-  };
+  const refused = outcomes.filter((outcome) => "refusal" in outcome);
+  // Vulnerabilities have the most fields, so their advice is the best.
+  const { refusal } = refused.find(({ list, filters }) => list === "cves" && filters.q) ?? refused[0] ?? {};
+  return { note, sections: dropRepeats(outcomes.filter((outcome) => "page" in outcome)), refusal };
 });
 
 /** Two questions to one list often find the very same records. */
@@ -56,11 +57,12 @@ function dropRepeats(sections: Section[]): Section[] {
   return sections.filter((_, index) => keys.indexOf(keys[index] ?? "") === index);
 }
 
-async function ask(asked: Asked): Promise<Section | Found["failures"][number]> {
+async function ask(asked: Asked): Promise<Section | (Asked & { refusal: string })> {
   try {
     return { ...asked, page: await feed.list(asked.list, { ...asked.filters, limit: ROWS_SHOWN }) };
   } catch (error) {
-    return { ...asked, error };
+    if (!isFaultyQuestion(error)) throw error;
+    return { ...asked, refusal: describeError(error) };
   }
 }
 

@@ -1,5 +1,6 @@
-import { SealfeedError } from "../../../../build/errors.js";
+import { hasCode, SealfeedError } from "../../../../build/errors.js";
 import type { Call, Reply, Step } from "../../protocol.js";
+import { reportFailure } from "./failures.js";
 
 declare global {
   /** Browsers that lack Trusted Types do not enforce them either. */
@@ -16,13 +17,19 @@ const RULES: ScriptPolicy = {
 };
 const policy = globalThis.trustedTypes?.createPolicy("worker", RULES) ?? RULES;
 
+/** These answer a question or refuse the reader's own input, so its view shows them. Anything else is a failure. */
+const ANSWERS = {
+  reading: ["not_found", "invalid_parameter", "invalid_query"],
+  matching: ["invalid_input", "too_large", "usage"],
+};
+
 export class FeedWorker {
   private readonly worker: Worker;
   private readonly broken: Promise<Error>;
 
-  constructor(name: "reading" | "matching") {
+  constructor(private readonly name: "reading" | "matching") {
     this.worker = new Worker(policy.createScriptURL(name), { type: "module" });
-    const failure = new SealfeedError("download_failed", "a script of these pages did not load; check the connection");
+    const failure = new SealfeedError("unavailable", `assets/${name}.js did not load`);
     this.broken = new Promise((resolve) => this.worker.addEventListener("error", () => resolve(failure)));
   }
 
@@ -36,7 +43,12 @@ export class FeedWorker {
         else if ("value" in data) resolve(data.value);
         else reject(Object.assign(new Error(), data.failure));
       };
-    }).finally(() => port1.close());
+    })
+      .catch((error) => {
+        if (!hasCode(error, ...ANSWERS[this.name])) reportFailure(error);
+        throw error;
+      })
+      .finally(() => port1.close());
   }
 
   stop(): void {

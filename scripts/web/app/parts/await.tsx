@@ -1,25 +1,8 @@
-import { type ComponentChildren, createContext } from "preact";
-import { useContext, useLayoutEffect, useRef, useState } from "preact/hooks";
-import { describeError, type ErrorCode, hasCode } from "../../../../build/errors.js";
-import { Button, joinClasses, Notice } from "../../shared/blocks.js";
-import { sentence } from "../format.js";
+import type { ComponentChildren } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { joinClasses } from "../../shared/blocks.js";
+import { failures, reportFailure } from "../feed/failures.js";
 import { Heading } from "./text.js";
-
-const REFUSALS: ErrorCode[] = [
-  "malformed",
-  "bad_signature",
-  "wrong_kind",
-  "wrong_answer",
-  "wrong_pin",
-  "digest_mismatch",
-  "missing_file",
-  "too_large",
-];
-/** What a new key, a new release or an ended session looks like from a page that was opened before it. */
-const SIGNS_OF_CHANGE = ["bad_signature", "conflict", "missing_key"];
-
-/** `retry` asks the host everything anew. `renew` does so only if the answers are older than this view. */
-export const RetryContext = createContext({ retry() {}, renew() {} });
 
 interface Outcome<Value> {
   isPending?: boolean;
@@ -71,39 +54,14 @@ export function Await<Value>({ answer, scope, explain, children }: AwaitProps<Va
   );
 }
 
-/** `again` is for work that is no question to the feed. */
+/** Marks the gap, and leaves the reason to the one message. `again` is for work that is no question to the feed. */
 export function Failure({ error, isPage = false, again }: { error: unknown; isPage?: boolean; again?: () => void }) {
-  const { retry, renew } = useContext(RetryContext);
   useLayoutEffect(() => {
-    if (hasCode(error, ...SIGNS_OF_CHANGE)) queueMicrotask(renew);
+    reportFailure(error);
+    if (!again) return;
+    failures.toRepeat.add(again);
+    return () => void failures.toRepeat.delete(again);
   }, [error]);
-  const isRefusal = hasCode(error, ...REFUSALS);
-  const title = isRefusal ? "This data failed verification" : nameFailure(error, isPage);
-  return (
-    <div class={joinClasses("failure", isRefusal && "refusal")}>
-      {isPage && <Heading title={title} />}
-      <Notice tone="danger" role="alert">
-        <p>
-          {!isPage && <strong>{title}. </strong>}
-          {hasCode(error, "missing_key") ? "This host wants you to sign in." : sentence(describeError(error))}
-        </p>
-        {isRefusal && (
-          <p>
-            Nothing of it is shown. If a release was being published just now, trying again will help. Otherwise the
-            data was damaged or altered: do not rely on this host, and tell whoever runs it.
-          </p>
-        )}
-        <p>
-          <Button small type="button" onClick={again ?? retry}>
-            Try again
-          </Button>
-        </p>
-      </Notice>
-    </div>
-  );
-}
-
-function nameFailure(error: unknown, isPage: boolean): string {
-  if (hasCode(error, "rate_limited", "quota_exceeded")) return "Your account has reached its limit";
-  return isPage ? "The data could not be loaded" : "This part could not be loaded";
+  if (isPage) return <Heading title="This page cannot be shown" />;
+  return <p class="muted failure">Not shown: see the message at the top.</p>;
 }

@@ -4,7 +4,7 @@ import type { Counted } from "../feed/questions.js";
 import { isMonth, namePeriod, type Period } from "../periods.js";
 import { Await } from "./await.js";
 
-const MAX_TICKS = 7;
+const MAX_TICKS = 6;
 const ARROW_STEPS = new Map([
   ["ArrowLeft", -1],
   ["ArrowRight", 1],
@@ -35,22 +35,20 @@ function Timeline({ periods, missing, subject, date, href }: ChartProps & Counte
   const unit = isMonth(newest.value) ? "month" : "year";
   return (
     <figure class="timeline">
-      <div class="scroller">
-        <ol aria-label={`${subject} by ${unit}`} onKeyDown={moveAlong}>
-          {periods.map(({ value, count }) => {
-            const label = `${namePeriod(value)}: ${formatCount(count)}`;
-            return (
-              <li key={value} data-tick={ticks.get(value)}>
-                {count > 0 && (
-                  <a href={href(value)} aria-label={label} title={label} tabIndex={value === newest.value ? 0 : -1}>
-                    <span style={{ height: `${(100 * count) / peak.count}%` }} />
-                  </a>
-                )}
-              </li>
-            );
-          })}
-        </ol>
-      </div>
+      <ol aria-label={`${subject} by ${unit}`} onKeyDown={moveAlong}>
+        {periods.map(({ value, count }) => {
+          const label = `${namePeriod(value)}: ${formatCount(count)}`;
+          return (
+            <li key={value} data-tick={ticks.get(value)}>
+              {count > 0 && (
+                <a href={href(value)} aria-label={label} title={label} tabIndex={value === newest.value ? 0 : -1}>
+                  <span style={{ height: `${(100 * count) / peak.count}%` }} />
+                </a>
+              )}
+            </li>
+          );
+        })}
+      </ol>
       <figcaption class="hint">
         By {unit} of {date}. The most is {formatCount(peak.count)}, in {namePeriod(peak.value)}.
         {missing > 0 && ` Not shown: ${formatCount(missing)} without a date.`}
@@ -88,6 +86,8 @@ export interface Count {
   count: number;
   href: string;
   isChosen?: boolean;
+  /** A second link, which lets go of a chosen value or adds another to it. */
+  toggle?: { href: string; name: string } | undefined;
 }
 
 /** Links with their counts, each over a bar. A whole bar is the largest count, or `outOf`. */
@@ -95,11 +95,16 @@ export function Counts({ counts, outOf = 1 }: { counts: readonly Count[]; outOf?
   const most = Math.max(1, outOf, ...counts.map(({ count }) => count));
   return (
     <ul class="counts">
-      {counts.map(({ key, label, count, href, isChosen }) => (
+      {counts.map(({ key, label, count, href, isChosen, toggle }) => (
         <li key={key}>
           <a href={href} aria-current={isChosen ? "true" : undefined} style={{ "--share": `${(100 * count) / most}%` }}>
             <span class="label">{label}</span> <span class="count">{formatCount(count)}</span>
           </a>
+          {toggle && (
+            <a class="toggle" href={toggle.href} aria-label={toggle.name} title={toggle.name}>
+              {isChosen ? "×" : "+"}
+            </a>
+          )}
         </li>
       ))}
     </ul>

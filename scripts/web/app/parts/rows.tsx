@@ -1,6 +1,6 @@
 // How each type of record looks in a list.
 import type { ComponentChildren } from "preact";
-import { formatCounted } from "../../../../build/progress.js";
+import { formatCount, formatCounted } from "../../../../build/progress.js";
 import type { CveRow } from "../../../../build/records/rows.js";
 import type { Breach } from "../../../../build/records/schemas.js";
 import type { ListPage } from "../../../../build/replies/schemas.js";
@@ -10,6 +10,7 @@ import { countryOf, day, percentage } from "../format.js";
 import { countRecords, type ListName } from "../lists.js";
 import { nameSource } from "../plain-words.js";
 import { distinctNames } from "../products.js";
+import { recognise } from "../recognise.js";
 import { listHref, recordHref } from "../route.js";
 import { ClaimBadge, CveBadges, SeverityBadge } from "./badges.js";
 import { GangLink, ProductLink } from "./links.js";
@@ -26,9 +27,9 @@ interface RowParts {
   badges?: ComponentChildren;
 }
 
-/** `sort` is the list's order, whose date or score a row then shows. */
-const ROWS: { [Name in ListName]: (row: RowOf<Name>, sort: string | undefined) => RowParts } = {
-  cves: (cve, sort) => ({
+/** A row shows the date or score of its list's order, and says if it only comes near what was asked. */
+const ROWS: { [Name in ListName]: (row: RowOf<Name>, query: Query) => RowParts } = {
+  cves: (cve, { sort }) => ({
     name: <a href={recordHref("cves", cve.id)}>{cve.id}</a>,
     summary: cve.title ?? cve.summary,
     details: [
@@ -49,21 +50,22 @@ const ROWS: { [Name in ListName]: (row: RowOf<Name>, sort: string | undefined) =
     summary: news.summary,
     details: [day(news.published_at), news.publisher, nameSome(news.cves)],
   }),
-  incidents(incident) {
+  incidents(incident, query) {
     const { id, victim, gang, sector, published_at } = incident;
     return {
       name: <a href={recordHref("incidents", id)}>{victim ?? "Unnamed victim"}</a>,
       details: [day(published_at), gang && ["named by ", <GangLink slug={gang} />], countryOf(incident), sector],
-      badges: <ClaimBadge incident={incident} />,
+      badges: [markNear(victim, incident.domain, query), <ClaimBadge incident={incident} />],
     };
   },
-  breaches(breach) {
+  breaches(breach, query) {
     const { id, title, summary, source, published_at, records_affected } = breach;
     const size = records_affected !== null && formatCounted(records_affected, "record");
     return {
       name: <a href={recordHref("breaches", id)}>{nameBreach(breach)}</a>,
       summary: title === nameBreach(breach) ? summary : title,
       details: [day(published_at), nameSource(source), countryOf(breach), size],
+      badges: markNear(nameBreach(breach), breach.domain, query),
     };
   },
   gangs: (gang) => ({
@@ -78,22 +80,22 @@ const ROWS: { [Name in ListName]: (row: RowOf<Name>, sort: string | undefined) =
   }),
   products: (product) => ({
     name: <ProductLink named={product} />,
-    badges: <Badge>{countRecords("cves", product.count)}</Badge>,
+    badges: <Badge>{formatCount(product.count)} under this name</Badge>,
   }),
 };
 
 interface RowsProps<Name extends ListName> {
   list: Name;
   items: readonly RowOf<Name>[];
-  sort?: string | undefined;
+  query?: Query | undefined;
 }
 
-export function Rows<Name extends ListName>({ list, items, sort }: RowsProps<Name>) {
+export function Rows<Name extends ListName>({ list, items, query = {} }: RowsProps<Name>) {
   if (items.length === 0) return null;
   return (
     <ul class="rows">
       {items.map((item) => (
-        <Row {...ROWS[list](item, sort)} />
+        <Row {...ROWS[list](item, { ...query, sort: query.sort?.toLowerCase() ?? "" })} />
       ))}
     </ul>
   );
@@ -104,7 +106,7 @@ export function Preview({ list, filters, page }: { list: ListName; filters?: Que
   const link = `See ${page.total > 1 ? "all " : ""}${countRecords(list, page.total)}`;
   return (
     <>
-      <Rows list={list} items={page.items} sort={filters?.sort} />
+      <Rows list={list} items={page.items} query={filters} />
       <p class="more">
         <a href={listHref(list, filters)}>{link}</a>
       </p>
@@ -129,6 +131,13 @@ export function Row({ name, summary, details = [], badges }: RowParts) {
       {badges && <div class="badges">{badges}</div>}
     </li>
   );
+}
+
+/** A search for a domain also finds organisations that are only named like it, and may be somebody else. */
+function markNear(name: string | null, domain: string | null, { q = "" }: Query): ComponentChildren {
+  const asked = recognise(q).domain;
+  const isNear = asked !== undefined && !`${name} ${domain}`.toLowerCase().includes(asked);
+  return isNear && <Badge tone="warning">Near match</Badge>;
 }
 
 function dateCve(cve: CveRow, sort: string | undefined): string | null {

@@ -2,6 +2,7 @@ import { CLOCK_SKEW_MS, DAY_MS, STALE_SOURCE_DAYS } from "../../../../build/limi
 import { formatCount } from "../../../../build/progress.js";
 import type { OpenHost } from "../../protocol.js";
 import { Notice } from "../../shared/blocks.js";
+import { isRefusal } from "../feed/failures.js";
 import { ago, minute } from "../format.js";
 import { nameSource } from "../plain-words.js";
 
@@ -11,9 +12,9 @@ export function isOld(updatedAt: string): boolean {
 
 /**
  * Heads every view: that it was verified, how old it is, and any reason to doubt that it is current.
- * The stylesheet shows `failed` in place of `passed` while any part of the view is a refusal.
+ * The stylesheet shows `pending` in place of `passed` while any part of the view is awaited.
  */
-export function Seal({ host: { builtAt, release } }: { host: OpenHost }) {
+export function Seal({ host: { builtAt, release }, failure }: { host: OpenHost; failure: unknown }) {
   const isAhead = Date.parse(builtAt) > Date.now() + CLOCK_SKEW_MS;
   const hasExpired = Date.parse(release.expires_at) <= Date.now();
   const old = release.sources.flatMap(({ name, updated_at }) =>
@@ -30,8 +31,14 @@ export function Seal({ host: { builtAt, release } }: { host: OpenHost }) {
   return (
     <>
       <p class="seal">
-        <strong class="passed">Verified in your browser</strong>
-        <strong class="failed">Not all of this page could be verified</strong>
+        {failure === undefined ? (
+          <>
+            <strong class="passed">Verified in your browser</strong>
+            <strong class="pending">Verifying in your browser</strong>
+          </>
+        ) : (
+          <strong class="failed">{isRefusal(failure) ? "A check has failed" : "This page is incomplete"}</strong>
+        )}
         {` · Release ${formatCount(release.number)}, built ${isAhead ? minute(builtAt) : ago(builtAt)} · `}
         <a href="#/trust">What this proves</a>
       </p>

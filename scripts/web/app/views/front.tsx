@@ -3,11 +3,9 @@ import type { Release } from "../../../../build/trust/release.js";
 import type { OpenHost, Query } from "../../protocol.js";
 import { Badge, Card, type Children, Table } from "../../shared/blocks.js";
 import { feed } from "../feed/feed.js";
-import { countByDate } from "../feed/questions.js";
 import { ago, day, minute } from "../format.js";
 import { LISTS, type ListName } from "../lists.js";
 import { Await, useOutcome } from "../parts/await.js";
-import { Chart } from "../parts/charts.js";
 import { LicenceTexts } from "../parts/credits.js";
 import { DateChart, FacetCounts } from "../parts/facets.js";
 import { HowToStart, PinCard } from "../parts/pin.js";
@@ -53,7 +51,7 @@ export function FrontView({ host }: { host: OpenHost }) {
       </ul>
       <div class="columns">
         <Card title="Vulnerabilities found exploited">
-          <KevChart />
+          <DateChart list="cves" filters={EXPLOITED} />
         </Card>
         <Card title="Ransomware gangs' leak claims">
           <DateChart list="incidents" filters={{}} />
@@ -82,20 +80,15 @@ function askNewest({ list, filters }: Stream) {
 }
 
 function Tile(stream: Stream) {
-  const total = useOutcome(askNewest(stream)).value?.total;
+  const { value, isPending } = useOutcome(askNewest(stream));
   return (
     <li>
       <a href={listHref(stream.list, stream.filters)}>
-        <strong>{total === undefined ? "…" : formatCount(total)}</strong> {stream.label ?? LISTS[stream.list].title}
+        <strong>{value ? formatCount(value.total) : isPending ? "…" : "?"}</strong>{" "}
+        {stream.label ?? LISTS[stream.list].title}
       </a>
     </li>
   );
-}
-
-function KevChart() {
-  const href = (period: string) => listHref("cves", { q: `kev_added:${period}`, sort: EXPLOITED.sort });
-  const answer = countByDate("cves", "kev_month", { kev: "true" });
-  return <Chart answer={answer} subject="Known exploited" date="listing" href={href} />;
 }
 
 function Newest({ children, ...stream }: Stream & Children) {

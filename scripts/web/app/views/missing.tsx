@@ -1,6 +1,5 @@
 import { describeError } from "../../../../build/errors.js";
 import type { OpenHost } from "../../protocol.js";
-import { Button } from "../../shared/blocks.js";
 import { sentence } from "../format.js";
 import { Heading } from "../parts/text.js";
 import { listHref } from "../route.js";
@@ -30,19 +29,6 @@ export function NotFound({ host, id, error }: { host: OpenHost; id: string; erro
       <p>
         <a href={listHref("search", { q: id })}>Search everything for it</a>
       </p>
-    </>
-  );
-}
-
-/** A browser does not fetch a failed module again, and an upgrade renames them, so only a reload helps. */
-export function ScriptMissing() {
-  return (
-    <>
-      <Heading title="This page could not be loaded" />
-      <p>The connection failed, or the site has been upgraded since you opened it.</p>
-      <Button type="button" onClick={() => location.reload()}>
-        Reload
-      </Button>
     </>
   );
 }

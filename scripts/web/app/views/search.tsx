@@ -1,18 +1,16 @@
 import { useLayoutEffect } from "preact/hooks";
-import { describeError } from "../../../../build/errors.js";
 import { formatCount } from "../../../../build/progress.js";
 import type { OpenHost } from "../../protocol.js";
 import { Card, Notice } from "../../shared/blocks.js";
 import { type Found, type Section, searchEverything } from "../feed/search.js";
-import { sentence } from "../format.js";
 import { LISTS } from "../lists.js";
-import { Await, Failure } from "../parts/await.js";
+import { Await } from "../parts/await.js";
 import { Credits } from "../parts/credits.js";
 import { Preview } from "../parts/rows.js";
 import { Heading } from "../parts/text.js";
 import { listHref } from "../route.js";
 import { listSources, NotSafe, PageHints } from "./list/results.js";
-import { Fault, isFaultyQuestion } from "./list/view.js";
+import { Fault } from "./list/view.js";
 
 export function SearchView({ host, words }: { host: OpenHost; words: string }) {
   return (
@@ -39,17 +37,16 @@ function Redirect({ href }: { href: string }) {
   );
 }
 
-function Findings({ host, found: { sections, failures, note } }: { host: OpenHost; found: Found }) {
+function Findings({ host, found: { sections, refusal, note } }: { host: OpenHost; found: Found }) {
   const filled = sections.filter(({ page }) => page.total > 0);
   const empty = sections.filter(({ list }) => !filled.some((section) => section.list === list));
   const emptyLists = [...new Set(empty.map(({ list }) => LISTS[list].many))];
-  const fault = failures.find(({ error }) => isFaultyQuestion(error));
-  if (fault && sections.length === 0) return <Fault message={describeError(fault.error)} />;
+  if (refusal && filled.length === 0) return <Fault message={refusal} />;
   return (
     <>
       <div id="outcome" tabIndex={-1}>
         {note && <Notice>{note}</Notice>}
-        {filled.length === 0 && failures.length === 0 && (
+        {filled.length === 0 && (
           <>
             <h2>Nothing found</h2>
             <NotSafe />
@@ -65,15 +62,7 @@ function Findings({ host, found: { sections, failures, note } }: { host: OpenHos
           ))}
         </ul>
       </div>
-      {failures.map(({ title, error }) => (
-        <Card key={title} title={title}>
-          {isFaultyQuestion(error) ? (
-            <p class="muted">Not searched. {sentence(describeError(error))}</p>
-          ) : (
-            <Failure error={error} />
-          )}
-        </Card>
-      ))}
+      {refusal && <p class="muted">Some lists were not searched: {refusal}.</p>}
       {filled.filter(showsOtherRows).map((section) => (
         <Card key={section.title} title={section.title}>
           <Preview {...section} />
@@ -85,7 +74,10 @@ function Findings({ host, found: { sections, failures, note } }: { host: OpenHos
           of safety: the sources are incomplete.
         </p>
       )}
-      {sections.map(({ list, page, title }) => list !== "cves" && <PageHints key={title} list={list} page={page} />)}
+      {sections.map(
+        ({ title, list, filters, page }) =>
+          !filters.vendor && <PageHints key={title} list={list} query={filters} page={page} />,
+      )}
       <Credits host={host} names={filled.flatMap(({ list, page }) => listSources(list, page))} />
     </>
   );

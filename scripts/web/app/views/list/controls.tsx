@@ -27,11 +27,12 @@ const QUERY_FORMS = [
   ["published:2024-03 kev_added:>30d", "A period, and the last 30 days"],
 ];
 
-/** Changes the parameters that its fields name, and keeps the rest. */
+/** Applies all that is typed in the list's forms, and keeps the other parameters. */
 export function FilterForm({ list, query, kind, children }: ListProps & Children & { kind: string }) {
-  function apply(event: Event & { currentTarget: HTMLFormElement }): void {
+  function apply(event: Event): void {
     event.preventDefault();
-    const typed = [...new FormData(event.currentTarget)].map(([name, value]) => [name, String(value).trim()]);
+    const forms = [...document.querySelectorAll<HTMLFormElement>(".listing form")];
+    const typed = forms.flatMap((form) => [...new FormData(form)]).map(([name, value]) => [name, String(value).trim()]);
     go(listHref(list, change(query, Object.fromEntries(typed))));
   }
   return (
@@ -48,13 +49,13 @@ interface FieldProps extends ListProps {
   example?: string;
 }
 
-/** It takes its value from the address only when that changes, so that an answer's arrival never wipes what is being typed. */
-export function Field({ query, faulty, name, type, label, example }: FieldProps) {
+/** Each new address resets it, so that what it shows is in force. An answer's arrival leaves what is being typed. */
+export function Field({ list, query, faulty, name, type, label, example }: FieldProps) {
   const input = useRef<HTMLInputElement>(null);
   const value = query[name] ?? "";
   useLayoutEffect(() => {
     if (input.current) input.current.value = value;
-  }, [value]);
+  }, [listHref(list, query)]);
   // A date field would drop the time of an address that has one.
   const fits = type !== "date" || /^(?:\d{4}-\d\d-\d\d)?$/.test(value);
   return (

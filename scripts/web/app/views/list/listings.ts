@@ -58,7 +58,7 @@ export const LISTINGS: Record<ListName, Listing> = {
     sources: VULNERABILITY_SOURCES,
   },
   products: {
-    lead: "The names that the sources use. One product often has several.",
+    lead: "The names that the sources use. One product often has several, and each leads to the records of them all.",
     example: "A vendor or a product",
     facets: [],
     fields: ["vendor"],

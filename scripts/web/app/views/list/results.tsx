@@ -3,13 +3,15 @@ import type { Hints, ProductRow } from "../../../../../build/records/rows.js";
 import type { ListPage } from "../../../../../build/replies/schemas.js";
 import type { OpenHost, Query } from "../../../protocol.js";
 import { ButtonLink, Card, Notice } from "../../../shared/blocks.js";
-import { change } from "../../filters.js";
+import { feed } from "../../feed/feed.js";
+import { change, dropNames, pickFilters } from "../../filters.js";
 import { countRecords, isCounted, type ListName } from "../../lists.js";
+import { useOutcome } from "../../parts/await.js";
 import { Credits } from "../../parts/credits.js";
 import { DateChart } from "../../parts/facets.js";
-import { ProductLink } from "../../parts/links.js";
 import { Rows } from "../../parts/rows.js";
 import { Folded, joined } from "../../parts/text.js";
+import { nameProduct } from "../../products.js";
 import { listHref } from "../../route.js";
 import { LISTINGS } from "./listings.js";
 
@@ -30,7 +32,7 @@ export function Results({ host, list, query, page }: PageProps & { host: OpenHos
         <h2 id="outcome" tabIndex={-1} aria-live="polite">
           {countRecords(list, total)}
         </h2>
-        <PageHints list={list} page={page} />
+        <PageHints list={list} query={query} page={page} />
         {"warnings" in page && page.warnings && (
           <Notice tone="warning">
             {page.warnings.map(({ code, message }) => (
@@ -45,7 +47,7 @@ export function Results({ host, list, query, page }: PageProps & { host: OpenHos
             This page is past the end. <a href={listHref(list, change(query, {}))}>Go to the first page</a>
           </p>
         )}
-        <Rows list={list} items={items} sort={query.sort?.toLowerCase()} />
+        <Rows list={list} items={items} query={query} />
         {items.length > 0 && <Pager list={list} query={query} page={page} />}
       </Card>
       <Credits host={host} names={listSources(list, page)} />
@@ -66,12 +68,13 @@ export function NotSafe() {
   );
 }
 
-export function PageHints({ list, page }: Omit<PageProps, "query">) {
+export function PageHints({ list, query, page }: PageProps) {
   const hints = "hints" in page ? page.hints : undefined;
   if (!hints) return null;
-  if ("matched_names" in hints) return <NameHints hints={hints} />;
+  if ("matched_names" in hints)
+    return <NameHints hints={hints} total={page.total} others={dropNames(query, String(page.query.q ?? ""))} />;
   const gaps = Object.entries(hints.missing).filter(([, count]) => count > 0);
-  if (gaps.length === 0) return null;
+  if (gaps.length === 0 && !hints.guessed) return null;
   return (
     <Notice tone="warning">
       {gaps.map(([field, count]) => (
@@ -79,30 +82,41 @@ export function PageHints({ list, page }: Omit<PageProps, "query">) {
           <strong>
             No {field} is known for {countRecords(list, count)},
           </strong>{" "}
-          so a search by {field} cannot find them.
+          so a search by {field} cannot find them.{" "}
+          {field === "domain" && !query.q && !query.domain?.includes(",") && (
+            <a href={listHref(list, change(query, { domain: "", q: query.domain ?? "" }))}>Search by name as well</a>
+          )}
         </p>
       ))}
+      {hints.guessed && (
+        <p>
+          The country is guessed from the domain for {formatCount(hints.guessed)} of these {formatCount(page.total)}.
+        </p>
+      )}
     </Notice>
   );
 }
 
 /** What a search by name matched, and what it may have missed. */
-function NameHints({ hints: { matched_names, related_names, unattributed } }: { hints: Hints }) {
-  const isUnknown = matched_names.length === 0;
+function NameHints({ hints, total, others }: { hints: Hints; total: number; others: Query }) {
+  const { matched_names, related_names, unattributed } = hints;
+  const isUnknown = matched_names.length === 0 && total === 0;
+  if (!isUnknown && matched_names.length + related_names.length + unattributed.count === 0) return null;
   return (
     <Notice tone={isUnknown ? "warning" : undefined}>
-      {isUnknown ? (
+      {isUnknown && (
         <p>
           <strong>No record uses this name.</strong> The sources may call it something else.
         </p>
-      ) : (
+      )}
+      {matched_names.length > 0 && (
         <p>
-          <strong>Names matched:</strong> <Names names={matched_names} />
+          <strong>Names matched:</strong> <Names names={matched_names} others={others} />
         </p>
       )}
       {related_names.length > 0 && (
         <p>
-          <strong>Near names, not included:</strong> <Names names={related_names} />
+          <strong>Near names, not included:</strong> <Names names={related_names} others={others} />
         </p>
       )}
       {unattributed.count > 0 && (
@@ -116,12 +130,24 @@ function NameHints({ hints: { matched_names, related_names, unattributed } }: { 
   );
 }
 
-function Names({ names }: { names: ProductRow[] }) {
-  const describe = (name: ProductRow) => [<ProductLink named={name} />, ` (${formatCount(name.count)})`];
+function Names({ names, others }: { names: ProductRow[]; others: Query }) {
+  const describe = (name: ProductRow) => <NameLink key={JSON.stringify(name)} name={name} others={others} />;
   return (
     <Folded items={names} first={3}>
       {(shown) => joined(shown.map(describe), " · ")}
     </Folded>
+  );
+}
+
+/** A hint counts one spelling, and a link finds them all. So the link's own question is counted. */
+function NameLink({ name, others }: { name: ProductRow; others: Query }) {
+  const filters = change(others, { vendor: name.vendor ?? "", product: name.product ?? "" });
+  const { value, isPending } = useOutcome(feed.stats("cves", "severity", pickFilters(filters)));
+  return (
+    <a href={listHref("cves", filters)} aria-busy={isPending}>
+      {nameProduct(name)}
+      {value && !isPending && <span class="count"> ({formatCount(value.total)})</span>}
+    </a>
   );
 }
 

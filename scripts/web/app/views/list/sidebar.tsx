@@ -2,11 +2,11 @@ import { useState } from "preact/hooks";
 import type { OpenHost, Query } from "../../../protocol.js";
 import { Button, type Children } from "../../../shared/blocks.js";
 import { feed, remembered } from "../../feed/feed.js";
-import { isChosen, pickFilters, toggle } from "../../filters.js";
+import { pickFilters } from "../../filters.js";
 import { isCounted, type ListName } from "../../lists.js";
 import { Await, useOutcome } from "../../parts/await.js";
 import { Counts } from "../../parts/charts.js";
-import { FACETS, FacetCounts } from "../../parts/facets.js";
+import { FACETS, FacetCounts, linkValue } from "../../parts/facets.js";
 import { listHref, parseQuery } from "../../route.js";
 import { Field, FilterForm, type ListProps } from "./controls.js";
 import { LISTINGS, PARAMETER_LABELS } from "./listings.js";
@@ -30,7 +30,7 @@ export function Sidebar({ host, counted, ...props }: ListProps & { host: OpenHos
   const { list } = props;
   const { flags, facets, fields } = LISTINGS[list];
   return (
-    <aside aria-label="Filters">
+    <aside aria-label="Filters" tabIndex={-1}>
       <Fold title="Filters" kind="all-filters" startsOpen={matchMedia(WIDE).matches}>
         {counted && flags && (
           <Fold title="Exploitation">
@@ -82,11 +82,10 @@ function Fold({
 function FlagCounts({ list, flags, query }: { list: ListName; flags: string[]; query: Query }) {
   const listed = useOutcome(feed.list(list, query)).value?.total;
   const describe = ({ flag, total }: { flag: string; total: number }) => ({
+    ...linkValue(list, query, flag, "true"),
     key: flag,
     label: PARAMETER_LABELS.get(flag),
     count: total,
-    href: listHref(list, toggle(query, flag, "true")),
-    isChosen: isChosen(query, flag, "true"),
   });
   return (
     <Await answer={countFlags(list, flags, pickFilters(query))}>
