@@ -2,8 +2,9 @@ import { isUsedByRansomware } from "../records/ransomware.js";
 import type { CveRow } from "../records/rows.js";
 import type { Severity } from "../records/schemas.js";
 import { describeBreach, describeClaim, nameBreached, nameVictim } from "../records/wording.js";
+import { toUri } from "../release/identifiers.js";
 import { describeAffected } from "./rows.js";
-import { type RecordList, type Row, toUri } from "./selection.js";
+import type { RecordList, Row } from "./selection.js";
 
 // What each record becomes in MISP: one event.
 

@@ -1,11 +1,13 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { listFolder, removeFile, replaceFile, updateFile } from "../disk/files.js";
-import { findCredited, formatCredit, formatCredits } from "./credits.js";
+import { findCredited, formatCredit } from "../release/credits.js";
+import { deriveUuid } from "../release/identifiers.js";
+import { formatCredits } from "./credits.js";
 import { CREDITS_FILE, refuseForeignFolder } from "./folder.js";
 import { type AttributeDraft, CATEGORIES, MISP_DRAFTS } from "./misp-events.js";
 import { isListTag, LIST_TAG, type MispEvent, readEvent, succeed, withdraw } from "./misp-versions.js";
-import { deriveUuid, type RecordList, type Row, readRows, type Selection } from "./selection.js";
+import { type RecordList, type Row, readRows, type Selection } from "./selection.js";
 
 /** What it takes to withdraw the events that have left the selection, should their records later leave the feed. */
 const UNSELECTED_FOLDER = "sealfeed-unselected";

@@ -3,9 +3,9 @@ import { MALWARE_CWE } from "../records/malware.js";
 import { parsePurl } from "../records/packages.js";
 import { isSingleVersion } from "../records/ranges.js";
 import type { Advisory, Affected, Reference, VersionRange } from "../records/schemas.js";
+import { toUri } from "../release/identifiers.js";
 import { deriveEcosystem } from "../sources/advisories/osv-distributions.js";
 import { REFERENCE_TAGS } from "../sources/advisories/osv-record.js";
-import { toUri } from "./selection.js";
 
 // What an advisory becomes in OSV's format.
 

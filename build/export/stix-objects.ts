@@ -2,8 +2,9 @@ import { isUsedByRansomware } from "../records/ransomware.js";
 import type { AdvisoryRow, CveRow } from "../records/rows.js";
 import type { Breach, Gang, Incident, News } from "../records/schemas.js";
 import { describeBreach, describeClaim, nameBreached, nameVictim } from "../records/wording.js";
+import { toUri } from "../release/identifiers.js";
 import { describeAffected } from "./rows.js";
-import { type RecordList, type Row, toUri } from "./selection.js";
+import type { RecordList, Row } from "./selection.js";
 
 // What each record becomes in STIX 2.1. The `x_opencti_` properties are the ones that OpenCTI reads.
 // The standard's schema of a bundle refuses every `incident` and `location`, so neither is used.

@@ -1,5 +1,6 @@
-import { formatFullCredit } from "./credits.js";
-import { deriveUuid, type RecordList, type Row, readRows, type Selection } from "./selection.js";
+import { formatFullCredit } from "../release/credits.js";
+import { deriveUuid } from "../release/identifiers.js";
+import { type RecordList, type Row, readRows, type Selection } from "./selection.js";
 import { type Draft, draftPlaceholder, FEED_IDENTITY, lengthen, type Name, STIX_DRAFTS } from "./stix-objects.js";
 
 /** As many as one query may name. */

@@ -46,6 +46,10 @@ export function pagePath(name: string, page: number): string {
   return `${PAGES_FOLDER}/${name}/${page}`;
 }
 
+export function atomPath(name: string): string {
+  return `${PAGES_FOLDER}/${name}/atom.xml`;
+}
+
 export function indexPath(digest: string): string {
   return `${INDEX_FOLDER}/${digest}`;
 }

@@ -3,9 +3,6 @@ import { compareText } from "./text.js";
 /** The ids of OpenSSF's reports of malicious packages start so. */
 export const MALWARE_PREFIX = "MAL-";
 
-/** Whether a record is a malware report, given its id and aliases. */
-export const isMalware = (ids: readonly string[]): boolean => ids.some((id) => id.startsWith(MALWARE_PREFIX));
-
 export const CVE_ID = /^CVE-\d{4}-\d{4,19}$/;
 /** Ids that become file names are safe on any file system and in any URL path. An advisory's may hold a colon. */
 export const RECORD_ID = /^[A-Za-z0-9](?:[A-Za-z0-9._:-]{0,126}[A-Za-z0-9])?$/;

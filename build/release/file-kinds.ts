@@ -6,7 +6,9 @@ import type { Unsigned } from "../packet/frame.js";
 import { gangReply, listGangSlugs } from "../replies/gang.js";
 import { pageReplies } from "../replies/pages.js";
 import type { Access } from "../replies/routes.js";
+import { ATOM_TYPE, listAtomSets } from "../replies/subscriptions.js";
 import type { Release } from "../trust/release.js";
+import { formatAtom } from "./atom/feed.js";
 
 // The kinds of file in public/. Writing, verifying, sweeping, serving and publishing all read this table, so a new kind
 // is one row and its maker.
@@ -107,6 +109,15 @@ export const FILE_KINDS = {
     caching: "brief",
     make: makePages,
   },
+  atom: {
+    role: "derived",
+    path: `${paths.PAGES_FOLDER}/`,
+    names: /^[a-z0-9-]+\/atom\.xml$/,
+    access: "Akış",
+    caching: "brief",
+    type: () => `${ATOM_TYPE}; charset=utf-8`,
+    make: makeAtomFeeds,
+  },
   asset: { ...WEB, path: `${paths.WEB_FOLDER}/`, names: /^\w[\w.-]{0,127}(?:\/\w[\w.-]{0,127}){0,7}$/ },
   homePage: { ...WEB, path: paths.WEB_INDEX_PATH },
   checkpoint: { role: "commit", path: paths.CHECKPOINT_PATH, access: "any", caching: "never" },
@@ -143,6 +154,11 @@ function* makeGangs(catalogue: Catalogue): Generator<MadeFile> {
 
 function* makePages(catalogue: Catalogue, release: Release): Generator<MadeFile> {
   for (const { name, page, reply } of pageReplies(catalogue, release.pages)) yield [paths.pagePath(name, page), reply];
+}
+
+function* makeAtomFeeds(catalogue: Catalogue, release: Release): Generator<MadeFile> {
+  for (const set of listAtomSets(release))
+    yield [paths.atomPath(set.name), finish(formatAtom(catalogue, release, set))];
 }
 
 function findWebType(path: string): string {

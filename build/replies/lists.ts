@@ -55,7 +55,11 @@ export function* answerList(catalogue: Catalogue, list: ListName, request: ListR
   };
 }
 
-function* findPage(catalogue: Catalogue, list: ListName, request: ListRequest): Work<{ total: number; rows: Item[] }> {
+export function* findPage(
+  catalogue: Catalogue,
+  list: ListName,
+  request: ListRequest,
+): Work<{ total: number; rows: Item[] }> {
   const { filter, sort, page, limit } = request;
   const collection = catalogue.collections[LIST_TYPES[list]];
   const [set] = yield* together([catalogue.select(collection.type, filter), collection.prepareSort(sort)]);

@@ -1,11 +1,12 @@
 import type { Catalogue } from "../catalogue/catalogue.js";
 import { describeError, SealfeedError } from "../errors.js";
+import type { Item } from "../index/leaf.js";
 import { finish, type Work } from "../index/work.js";
 import type { Unsigned } from "../packet/frame.js";
 import { quote } from "../records/text.js";
 import type { PageSet } from "../trust/release.js";
 import { type ListRequest, readListRequest } from "./filters.js";
-import { answerList } from "./lists.js";
+import { answerList, findPage } from "./lists.js";
 import { readParameters } from "./parameters.js";
 import { LIST_TYPES } from "./schemas.js";
 
@@ -27,6 +28,11 @@ export function* pageReplies(
 /** One of them, for a server whose build has not written it yet. */
 export function pageReply(catalogue: Catalogue, set: PageSet, page: number): Work<Unsigned> {
   return answerList(catalogue, set.list, { ...makeRequest(set, catalogue.gangSlug), page });
+}
+
+/** The stored rows of a set's first page. */
+export function* findFirstRows(catalogue: Catalogue, set: PageSet): Work<Item[]> {
+  return (yield* findPage(catalogue, set.list, makeRequest(set, catalogue.gangSlug))).rows;
 }
 
 /** Throws invalid_content unless the set's query is sound and means the same on every day. */

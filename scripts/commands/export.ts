@@ -48,7 +48,7 @@ function chooseFormat({ format, whole }: Options): ExportFormat {
 async function run(list: ListName, pairs: string[], options: Options, command: Command): Promise<void> {
   const [format, out] = [chooseFormat(options), options.out];
   const { openReader } = await import("../../build/feed/reader.js");
-  const { findCredited, formatCredit } = await import("../../build/export/credits.js");
+  const { findCredited, formatCredit } = await import("../../build/release/credits.js");
   const { formatExport, writeExport } = await import("../../build/export/export.js");
   const { readPairs } = await import("../terminal/list-parameters.js");
   const { hintNotes } = await import("../terminal/search-report.js");

@@ -27,6 +27,8 @@ export interface Resource {
   orAccess?: Access | undefined;
   /** It counts only towards a flood limit, because one question takes many such requests. */
   isUnmetered?: boolean;
+  /** The key may be given as a password, which is all that most feed readers can send. */
+  takesPassword?: boolean;
   answer(context: Context, exchange: Exchange): Promise<void>;
 }
 

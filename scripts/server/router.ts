@@ -63,7 +63,7 @@ async function checkKeyAndAnswer(
   if (resource.access !== "open") {
     const caller = await (by === "cookie"
       ? identifyByCookie(context, exchange.request)
-      : identifyByKey(gate, exchange));
+      : identifyByKey(gate, exchange, resource.takesPassword));
     exchange.caller = caller.id;
     const access = caller.permissions.find((held) => held === resource.orAccess) ?? resource.access;
     if (resource.isUnmetered) await gate.admitIndexFile(caller, access);

@@ -1,3 +1,5 @@
+import { atomPath } from "../../build/packet/paths.js";
+import { ATOM_TYPE, SUBSCRIPTIONS } from "../../build/replies/subscriptions.js";
 import { renderDocument } from "./shared/document.js";
 import { Main } from "./shared/frame.js";
 
@@ -21,6 +23,9 @@ export function renderIndex({ style, script }: { style: string; script: string }
     <>
       <meta http-equiv="Content-Security-Policy" content={POLICY} />
       <meta name="referrer" content="no-referrer" />
+      {[...SUBSCRIPTIONS].map(([name, title]) => (
+        <link rel="alternate" type={ATOM_TYPE} title={title} href={atomPath(name)} />
+      ))}
       <script type="module" src={script} />
     </>
   );

@@ -1,5 +1,5 @@
 import { findOwnLabel } from "../../records/domains.js";
-import { isMalware } from "../../records/ids.js";
+import { isMalwareReport } from "../../records/malware.js";
 import { namesAProduct } from "../../records/names.js";
 import { closeLineBreaks, listDomainsIn, listSpellings, organisationKey } from "../../records/organisations.js";
 import { normalisePurl } from "../../records/packages.js";
@@ -51,7 +51,7 @@ const DOCUMENTS: { [Type in RecordType]: (record: RecordOf<Type>) => Document } 
       status: advisory.status,
       cve: advisory.cves,
       severity: advisory.severity,
-      malicious: isMalware([advisory.id, ...(advisory.aliases ?? [])]),
+      malicious: isMalwareReport(advisory),
       purl: listPurls(advisory.affected),
       purl_cve: listPackageCves(advisory),
       // One with no CVE is also asked the filters of `cves`.

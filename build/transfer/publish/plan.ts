@@ -98,9 +98,10 @@ export async function planPublication(job: Publication): Promise<Plan> {
 
 async function listObjects({ bucket, progress }: Publication, kinds: { path: string }[]): Promise<Listing> {
   const listing: Listing = new Map();
-  for (const kind of kinds) {
-    for await (const [path, etag] of bucket.list(kind.path)) {
-      if (covers(kind, path)) listing.set(path, etag);
+  // Kinds may share a folder.
+  for (const start of new Set(kinds.map(({ path }) => path))) {
+    for await (const [path, etag] of bucket.list(start)) {
+      if (covers({ path: start }, path)) listing.set(path, etag);
       progress.step("Listing the bucket:", listing.size);
     }
   }

@@ -1,12 +1,12 @@
 import type { Work } from "../../../build/index/work.js";
-import type { OpenRelease, Reply } from "../../../build/replies/answers.js";
+import type { OpenRelease } from "../../../build/replies/answers.js";
 import { retryIfSwept } from "../../../build/retry.js";
 import type { Context } from "../context.js";
 import type { Exchange } from "../http/exchange.js";
 import type { Served } from "../releases.js";
 
 /** Makes a reply in the caller's turns. The log may be closed at any pause, so `makeReply` reads it at once or never. */
-export function replyInTurn(
+export function replyInTurn<Reply>(
   { releases, turns }: Context,
   { caller = "", request }: Exchange,
   makeReply: (open: OpenRelease) => Work<Reply>,

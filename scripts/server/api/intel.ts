@@ -1,11 +1,13 @@
 import { API_PATH, SNAPSHOT_PATH } from "../../../build/disk/paths.js";
 import { finish, type Work } from "../../../build/index/work.js";
 import { splitPacket } from "../../../build/log/chunks.js";
-import { JSON_TYPE } from "../../../build/release/file-kinds.js";
+import { formatAtom } from "../../../build/release/atom/feed.js";
+import { FILE_KINDS, JSON_TYPE } from "../../../build/release/file-kinds.js";
 import { type OpenRelease, parseReply, type Reply } from "../../../build/replies/answers.js";
 import { pageReply } from "../../../build/replies/pages.js";
 import { checkParameters, noParametersSchema, readParameters } from "../../../build/replies/parameters.js";
 import { type Question, ROUTES, type RoutePath, replyTo } from "../../../build/replies/routes.js";
+import { listAtomSets } from "../../../build/replies/subscriptions.js";
 import { type Context, type Resource, stateRelease } from "../context.js";
 import { HttpError } from "../http/errors.js";
 import type { Exchange } from "../http/exchange.js";
@@ -53,8 +55,25 @@ export function sendPage(context: Context, exchange: Exchange, path: string): Pr
       const reply = yield* pageReply(catalogue, set, Number(page));
       if (page === "1" || parseReply<{ items: unknown[] }>(reply).items.length > 0) return { ...reply, path };
     }
-    throw new HttpError("not_found", `the release has no such page; /${API_PATH}/release lists its pages`);
+    throw noSuchPage();
   });
+}
+
+/** Answers `pages/<name>/atom.xml` from the release, since the file may still hold a withdrawn claim while a build runs. */
+export async function sendAtom(context: Context, exchange: Exchange, path: string): Promise<void> {
+  refuseParameters(exchange);
+  const [, name] = path.split("/");
+  const { served, reply } = await replyInTurn(context, exchange, ({ release, catalogue }) => {
+    const set = listAtomSets(release).find((candidate) => candidate.name === name);
+    if (!set) throw noSuchPage();
+    return formatAtom(catalogue, release, set);
+  });
+  stateRelease(exchange, served);
+  await sendBody(exchange, { type: FILE_KINDS.atom.type(), etag: contentEtag([reply]), cacheControl: PRIVATE }, reply);
+}
+
+function noSuchPage(): HttpError {
+  return new HttpError("not_found", `the release has no such page; /${API_PATH}/release lists its pages`);
 }
 
 /** One read of the log is too quick to need a turn. */

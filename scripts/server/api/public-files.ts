@@ -3,8 +3,13 @@ import { FILE_KINDS, type FileKind, findKind } from "../../../build/release/file
 import type { Context, Resource } from "../context.js";
 import { notFound } from "../http/errors.js";
 import type { Exchange } from "../http/exchange.js";
-import { sendPage } from "./intel.js";
+import { sendAtom, sendPage } from "./intel.js";
 import { sendSnapshot } from "./snapshot.js";
+
+const MADE_BY_SERVER = new Map<FileKind, typeof sendPage>([
+  [FILE_KINDS.page, sendPage],
+  [FILE_KINDS.atom, sendAtom],
+]);
 
 /** A file of public/ that no API route answers for. Only a path that `findKind` knows reaches the disk. */
 export function findPublicFile(requested: string): Resource | undefined {
@@ -12,13 +17,14 @@ export function findPublicFile(requested: string): Resource | undefined {
   const kind = findKind(path);
   if (!kind) return undefined;
   const route = path === WEB_INDEX_PATH ? "/" : `/${kind.path.replace(/\/$/, "/*")}`;
-  const send = kind === FILE_KINDS.page ? sendPage : kind.role === "snapshot" ? sendSnapshot : sendFile;
+  const send = MADE_BY_SERVER.get(kind) ?? (kind.role === "snapshot" ? sendSnapshot : sendFile);
   const isUnmetered = kind.role === "index";
   return {
     route,
     access: kind.access,
     orAccess: kind.orAccess,
     isUnmetered,
+    takesPassword: kind === FILE_KINDS.atom,
     answer: (context, exchange) => send(context, exchange, path, kind),
   };
 }

@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "csv-parse/sync";
 import { describe, expect, it } from "vitest";
-import { toUri } from "../../../build/export/selection.js";
+import { toUri } from "../../../build/release/identifiers.js";
 import { SOURCES } from "../../../build/sources/registry.js";
 import { mustRun, sealfeed } from "../../support/cli-in-process.js";
 import { makeFeed } from "../../support/feed.js";

@@ -29,11 +29,13 @@ describe("a mirror", () => {
     await far.sync((await Mirror.of(publisher)).origin);
     const [ours, theirs] = [far.tree, publisher.tree];
     for (const path of Object.keys(theirs).filter(
-      (name) => /^(api|pages)/.test(name) && !/(public-key|\.gz)$/.test(name),
+      (name) => /^(api|pages)/.test(name) && !/(public-key|\.gz|\.xml)$/.test(name),
     )) {
       expect(JSON.parse(ours[path]).manifest).toEqual(JSON.parse(theirs[path]).manifest);
       expect(JSON.parse(ours[path]).signature).not.toBe(JSON.parse(theirs[path]).signature);
     }
+    expect(ours["pages/incidents/atom.xml"]).toEqual(theirs["pages/incidents/atom.xml"]);
+    expect(String(ours["pages/incidents/atom.xml"])).toContain("Acme");
     expect([ours["upstream/release"], ours["upstream/public-key"]]).toEqual([
       theirs[`${INTEL}/release`],
       theirs[`${INTEL}/public-key`],

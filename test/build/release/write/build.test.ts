@@ -111,11 +111,15 @@ describe("a release", () => {
     const pages = () => Object.keys(publisher.tree).filter((path) => /^pages\/(cves|flaw)\//.test(path));
     writeFileSync(publisher.paths.settings, "page_depth: 2\npages: [{ name: flaw, query: q=flaw, depth: 5 }]");
     await publisher.build();
-    expect(pages()).toEqual(["pages/cves/1", "pages/cves/2", "pages/flaw/1", "pages/flaw/2", "pages/flaw/3"]);
+    expect(pages()).toEqual(
+      ["cves/1", "cves/2", "cves/atom.xml", "flaw/1", "flaw/2", "flaw/3", "flaw/atom.xml"].map(
+        (name) => `pages/${name}`,
+      ),
+    );
     expect((await publisher.verify()).faults).toEqual([]);
     writeFileSync(publisher.paths.settings, "page_depth: 1");
     await publisher.build();
-    expect(pages()).toEqual(["pages/cves/1"]);
+    expect(pages()).toEqual(["pages/cves/1", "pages/cves/atom.xml"]);
     writeFileSync(publisher.paths.settings, "pages: [{ name: recent, query: 'q=published:>30d' }]");
     await expect(publisher.build()).rejects.toThrow(/feed.yaml: pages: recent/);
   });

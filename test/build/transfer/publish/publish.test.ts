@@ -52,7 +52,8 @@ describe("a first publish", () => {
     expect(headers(/^index\//)).toEqual({ ...immutable, "content-type": "application/octet-stream" });
     for (const path of [/release$/, /intel\/index$/, /public-key$/, /^views$/])
       expect(headers(path)).toEqual(json("no-cache"));
-    for (const path of [/CVE-/, /^pages/, /snapshot$/]) expect(headers(path)).toEqual(json("public, max-age=60"));
+    for (const path of [/CVE-/, /^pages.*\d$/, /snapshot$/]) expect(headers(path)).toEqual(json("public, max-age=60"));
+    expect(headers(/atom\.xml$/)["content-type"]).toBe("application/atom+xml; charset=utf-8");
     expect(headers(/html$/)["content-type"]).toBe("text/html; charset=utf-8");
     expect(headers(/js$/)["content-type"]).toBe("text/javascript; charset=utf-8");
   });

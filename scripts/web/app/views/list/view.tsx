@@ -11,6 +11,7 @@ import { ChosenFilters, type ListProps, Toolbar } from "./controls.js";
 import { LISTINGS } from "./listings.js";
 import { Results } from "./results.js";
 import { Sidebar } from "./sidebar.js";
+import { Subscribe } from "./subscribe.js";
 
 export function ListView({ host, list, query }: { host: OpenHost; list: ListName; query: Query }) {
   const { lead, fields } = LISTINGS[list];
@@ -27,7 +28,10 @@ export function ListView({ host, list, query }: { host: OpenHost; list: ListName
   return (
     <>
       <Heading title={LISTS[list].title} />
-      <p class="muted lead">{lead}</p>
+      <p class="muted lead">
+        {lead}
+        <Subscribe host={host} list={list} query={query} />
+      </p>
       <div class={joinClasses("listing", fields.length > 0 && "with-sidebar")}>
         <div class="controls">
           <Toolbar {...props} />
