@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
 import { SealfeedError } from "../../build/errors.js";
+import { listNeeds } from "../../build/feed/fetch-needs.js";
 import { withFeedFor } from "../../build/feed/open.js";
 import { type FoundRecord, findRecords, RECORD_LISTS, type RecordList } from "../../build/feed/show.js";
 import { recordId } from "../../build/records/schemas.js";
@@ -36,8 +37,13 @@ export function register(program: Command): void {
 async function run(id: string, options: Options, command: Command): Promise<void> {
   const progress = terminalProgress();
   const lists = options.in && [options.in];
-  const question = { id, lists: lists?.filter((list) => list !== "cves" && list !== "advisories") };
-  const found = await withFeedFor(question, { ...readSource(command), progress }, (open, gaps) => {
+  const source = { ...readSource(command), progress };
+  // An id that tells its source spares the download of a whole list.
+  const question = listNeeds({ id }).length > 0 ? { id } : { lists };
+  if (source.fetch && listNeeds(question).length === 0) {
+    throw new SealfeedError("usage", `--fetch cannot tell what to download for ${quote(id)}; name its list with --in`);
+  }
+  const found = await withFeedFor(question, source, (open, gaps) => {
     for (const warning of [...gaps.map(({ reason }) => reason), ...releaseWarnings(open, Date.now())]) {
       progress.warn(warning);
     }

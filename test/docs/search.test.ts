@@ -4,7 +4,7 @@ import { FIELD_NAMES } from "../../build/catalogue/query/fields.js";
 import { ask, askIds, makeCatalogue } from "../support/catalogue.js";
 import { mustRun } from "../support/cli-in-process.js";
 import { makeFeed } from "../support/feed.js";
-import { affected, cve } from "../support/records.js";
+import { advisory, affected, cve, gang, incident } from "../support/records.js";
 
 const PAGE = readFileSync("docs/search.md", "utf8");
 const codeIn = (cell) => [...cell.matchAll(/`([^`]+)`/g)].map(([, code]) => code);
@@ -21,6 +21,7 @@ const scored = (score, epss) => ({
   cvss: { score, version: "3.1", vector: null, source: null },
   epss: { score: epss, percentile: null, date: null },
 });
+const NOW = new Date().toISOString();
 const RECORDS = [
   cve("CVE-2024-1000", {
     ...scored(9.8, "0.95"),
@@ -28,7 +29,7 @@ const RECORDS = [
     description: "Deserialization and XSS allow remote code execution, as with CVE-2021-44228.",
     severity: "CRITICAL",
     kev: true,
-    kev_details: { added: new Date().toISOString(), due: null, ransomware: true, action: null },
+    kev_details: { added: NOW, due: null, ransomware: true, action: null },
     cwes: ["CWE-787"],
     published_at: "2024-03-15T00:00:00.000Z",
     modified_at: "2024-04-01T00:00:00.000Z",
@@ -72,11 +73,25 @@ it("lists every field", () => {
 });
 
 it("has commands that run", async () => {
-  const { folder } = await makeFeed({ cve: RECORDS });
+  const { folder } = await makeFeed({
+    cve: [...RECORDS, cve("CVE-2021-44228")],
+    advisory: [advisory("GHSA-jfh8-c2jp-5v3q")],
+    incident: [incident("a", { victim: "Hospital", gang: "lockbit", country: "TR", published_at: NOW })],
+    gang: [gang("lockbit")],
+  });
   const commands = PAGE.match(/^sealfeed .*/gm);
-  expect(commands).toHaveLength(3);
-  for (const command of commands) {
+  const printed = [
+    ...Array(3).fill("CVE-2024-1000"),
+    "Hospital",
+    "lockbit",
+    "Fortinet",
+    "44228",
+    "GHSA-jfh8",
+    "lockbit",
+  ];
+  expect(commands).toHaveLength(printed.length);
+  for (const [index, command] of commands.entries()) {
     const words = [...command.matchAll(/'([^']*)'|"([^"]*)"|(\S+)/g)].map(([, a, b, c]) => a ?? b ?? c);
-    expect(await mustRun(folder, words.slice(1))).toContain("CVE-2024-1000");
+    expect(await mustRun(folder, words.slice(1))).toContain(printed[index]);
   }
 });

@@ -245,3 +245,12 @@ it.each(["match npm.csv", "search x", "export cves", "status", "verify", "build"
     expect([status, stderr]).toEqual([1, expect.stringMatching(/--fetch.*--from.*sealfeed init/s)]);
   },
 );
+
+it("shows a record with no feed, and says where it cannot tell what to download", async () => {
+  const { env, takeAsked } = await start();
+  const show = (...args) => sealfeed(project, ["show", ...args, "--fetch", "--json"], env);
+  expect(await show("gate")).toMatchObject({ status: 2, stderr: expect.stringContaining("--in") });
+  expect(takeAsked()).toEqual([]);
+  expect(JSON.parse((await show("gate", "--in", "lifecycles")).stdout)).toMatchObject({ name: "Acme Gate" });
+  expect(JSON.parse((await show("pysec-2024-1")).stdout)).toMatchObject({ id: "PYSEC-2024-1" });
+});
