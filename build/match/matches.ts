@@ -167,7 +167,7 @@ export function* matchCatalogue(
   const grouped = grouper.finish(isNew === undefined && omitted === 0);
   const notes = listNotes(listed);
   const ended = listEnded(judged, support);
-  const replacements = planReplacements(grouped.plan, ended);
+  const replacements = planReplacements(grouped, ended);
   return {
     ...grouped,
     plan: [...grouped.plan, ...replacements.map(({ plan }) => plan)],

@@ -102,7 +102,7 @@ const TABLE = {
     reply: ({ catalogue }, { id }) => gangReply(catalogue, id),
     answers: ({ slug }, { id }, { gangSlug }) => slug === gangSlug(id),
   }),
-  lifecycles: list("lifecycles", "Products' life cycles, the one with the newest cycle first"),
+  lifecycles: list("lifecycles", "Products, with the days on which their support ends"),
   "lifecycles/{id}": record("lifecycle", lifecycleSchema, "Akış", "When support ends for each cycle of one product"),
   "stats/cves": stats("cves", "vulnerabilities"),
   "stats/advisories": stats("advisories", "advisories"),

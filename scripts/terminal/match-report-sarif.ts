@@ -5,6 +5,7 @@ import type { GroupedReport } from "../../build/feed/match.js";
 import { type Assessment, compareUrgency, isAffected, isExploited, isUrgent } from "../../build/match/finding.js";
 import type { FindingGroup, GroupedItem } from "../../build/match/groups.js";
 import { describeSheet } from "../../build/match/inventory/notes.js";
+import { describeEndOfLife, nameEnded } from "../../build/match/lifecycle/wording.js";
 import {
   adviseOnUse,
   describeExploitation,
@@ -151,6 +152,7 @@ export function formatReportSarif(report: GroupedReport, { all, files, warn }: S
     ...(total > results.length ? [cut] : []),
     ...report.release.warnings,
     ...report.warnings,
+    ...report.end_of_life.map((entry) => `${nameEnded(entry)}: ${describeEndOfLife(entry)}`),
     ...report.unrecognised.flatMap(({ kind, item, reason }) => (kind === "name" ? `${item}: ${reason}` : [])),
   ];
   // GitHub does not read a result's `suppressions`, and would open an alert for each.
@@ -166,7 +168,13 @@ export function formatReportSarif(report: GroupedReport, { all, files, warn }: S
     tool: { driver: { name: "sealfeed", semanticVersion: VERSION, rules: [...rules.values()] } },
     invocations: [{ executionSuccessful: true, toolExecutionNotifications }],
     results,
-    properties: { release: report.release, plan: report.plan, suppressed, unchecked: report.unchecked },
+    properties: {
+      release: report.release,
+      plan: report.plan,
+      end_of_life: report.end_of_life,
+      suppressed,
+      unchecked: report.unchecked,
+    },
   };
   const log = { $schema: "https://json.schemastore.org/sarif-2.1.0.json", version: "2.1.0", runs: [run] };
   return [JSON.stringify(log, null, 2)];

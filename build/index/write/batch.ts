@@ -77,7 +77,8 @@ function joinPieces(pieces: Uint8Array[]): Pieces {
 }
 
 function readDate(record: AnyRecord): number {
-  if ("cycles" in record) return Date.parse(record.cycles[0]?.released ?? "");
+  // Rows are cut afresh each month, and every match fetches all life cycles, so these have no date.
+  if ("cycles" in record) return Number.NaN;
   return Date.parse(("published_at" in record ? record.published_at : record.last_seen_at) ?? "");
 }
 

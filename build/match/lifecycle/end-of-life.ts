@@ -1,6 +1,7 @@
 import { groupBy } from "../../group.js";
 import type { Cycle } from "../../records/schemas.js";
 import { compareText } from "../../records/text.js";
+import type { Grouped } from "../groups.js";
 import { findFile, formatLabel, type Item } from "../inventory/item.js";
 import { makePlanRow, NO_UPGRADE, nameHosts, nameProduct, type PlanRow } from "../plan/plan.js";
 import type { Target } from "../software/targets.js";
@@ -93,16 +94,19 @@ export function listEnded(targets: readonly Target[], support: Support) {
 }
 
 /** Marks the plan's rows whose items have all ended, and gives rows for the ended items that this leaves. */
-export function planReplacements(plan: readonly PlanRow[], listed: ReturnType<typeof listEnded>): Replacement[] {
+export function planReplacements({ plan, groups }: Grouped, listed: ReturnType<typeof listEnded>): Replacement[] {
   const ended = listed.filter(({ entry }) => entry.status === "ended");
   const labels = new Set(ended.flatMap(({ entry }) => entry.items));
   const rows = plan.filter(({ items }) => items.every((label) => labels.has(label)));
   for (const row of rows) if (row.action === "upgrade" || row.action === "none") row.action = "replace";
   const planned = new Set(rows.flatMap(({ items }) => items));
+  // These have doubts that earned no row, which the new one counts.
+  const unplanned = groupBy(groups, (group) => (group.plan ? [] : group.items.map(({ item }) => item)));
   return ended
     .filter(({ entry }) => entry.items.some((label) => !planned.has(label)))
     .map(({ entry: { product, version, items, hosts }, items: own }) => {
-      const row = { ...makePlanRow(own, [], NO_UPGRADE), product, version, items, hosts };
+      const doubts = unplanned.get(items[0] ?? "")?.[0].list() ?? [];
+      const row = { ...makePlanRow(own, doubts, NO_UPGRADE), product, version, items, hosts };
       return { plan: { ...row, action: "replace", baseline: false }, items: own };
     });
 }

@@ -95,6 +95,12 @@ describe("the plan", () => {
     ]);
   });
 
+  it("counts the doubts of an item that has a row only for its end", () => {
+    const { plan, findings } = match([{ vendor: "Acme", product: "Post 2016" }]);
+    expect(findings).toMatchObject([{ verdict: "unknown" }]);
+    expect(plan).toMatchObject([{ action: "replace", to_verify: 1 }]);
+  });
+
   it("has one row for an ended Linux release, and none for a doubt", () => {
     const packages = ["a", "b"].map((name) => ({ purl: `pkg:deb/debian/${name}@1?distro=debian-10`, place: "dpkg:1" }));
     const { plan } = match([...packages, { product: "Acme Store 2015" }]);
@@ -117,6 +123,7 @@ describe("the commands", async () => {
     ["json", /"end_of_life": \[\n {4}\{\n {6}"product": "Acme Gate"/],
     ["csv", /fw-1: Acme Gate 2.1.0,,end_of_life,/],
     ["plan-csv", /Acme Gate,2.1.0,replace,.*,fw-1,Ops/],
+    ["sarif", /"text": "Acme Gate 2.1.0: support for 2.1 has ended/],
     ["html", /End of life<\/h2>.*support for 2.1 has ended/],
   ])("tell it as %s", async (format, expected) => {
     expect((await run(feed.folder, "match", "old.csv", "--format", format)).stdout).toMatch(expected);
