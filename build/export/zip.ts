@@ -1,6 +1,6 @@
 import { crc32, deflateRawSync } from "node:zlib";
 
-// A zip writer that keeps only some 70 bytes for each member. fflate's keeps kilobytes, and dates by the local zone.
+// A zip writer that keeps only each member's entry in the directory. fflate's keeps its stream objects too.
 
 type Field = [bytes: 2 | 4 | 8, value: number];
 
