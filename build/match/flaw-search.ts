@@ -42,7 +42,10 @@ export function* findFlaw({ matchTable }: Catalogue, id: string): Work<KnownFlaw
   const own = [...records.values()].find(({ facts }) => isAsked(facts.id));
   const status = records.size === 0 ? "missing" : products.length === 0 ? "no_product" : "found";
   const title = [own, ...records.values()].find((record) => record?.facts.title)?.facts.title ?? null;
-  return { id, status: own?.isRejected ? "withdrawn" : status, ids: sortedSet(ids), title, products };
+  // A rejected CVE gives no finding, whatever its advisories say.
+  const rejected = [...records.values()].filter(({ isRejected }) => isRejected);
+  const isRejected = rejected.length > 0 && rejected.length === new Set(ids.filter((one) => CVE_ID.test(one))).size;
+  return { id, status: isRejected ? "withdrawn" : status, ids: sortedSet(ids), title, products };
 }
 
 function* listProducts(table: Catalogue["matchTable"], records: Map<number, RecordSummary>, ids: string[]) {

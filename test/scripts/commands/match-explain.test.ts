@@ -31,6 +31,7 @@ const RECORDS = {
       affected: [inPackage("<1.2.0")],
       sources: ["osv"],
     }),
+    advisory("GHSA-gggg-hhhh-jjjj", { cves: ["CVE-2024-0004"], affected: [inPackage("*")] }),
     advisory("GHSA-dddd-eeee-ffff", { status: "withdrawn", affected: [inPackage("*")] }),
   ],
 };
@@ -78,6 +79,7 @@ it.each([
   ["CVE-2024-0002", "found", "It names:\n    Initech / Stapler: <9 (the CNA)"],
   ["CVE-2024-0003", "no_product", "no product for it"],
   ["CVE-2024-0004", "withdrawn", "rejected or withdrawn"],
+  ["GHSA-gggg-hhhh-jjjj", "withdrawn", "rejected or withdrawn"],
   ["ghsa-dddd-eeee-ffff", "withdrawn", "rejected or withdrawn"],
   ["CVE-2024-00011", "missing", "lacks this id. That is no proof of safety"],
 ])("says why %s concerns no item", async (id, status, text) => {
