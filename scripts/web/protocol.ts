@@ -1,13 +1,9 @@
 // What the pages may ask of their workers, which fetch and verify everything. Only types: both sides import it.
 import type { SealfeedError } from "../../build/errors.js";
 import type { Assessment } from "../../build/match/finding.js";
-import type { SheetColumns } from "../../build/match/inventory/notes.js";
-import type { InventoryOptions } from "../../build/match/inventory/reader.js";
-import type { Recognised, Unrecognised } from "../../build/match/matches.js";
-import type { PlanRow } from "../../build/match/plan/plan.js";
-import type { Unchecked } from "../../build/match/unchecked.js";
 import type { Ask } from "../../build/replies/routes.js";
 import type { Release } from "../../build/trust/release.js";
+import type { CheckOutcome, Explained, GivenFile, ReportFormat } from "./inventory-protocol.js";
 
 /** A list's parameters, as an address holds them. */
 export type Query = Record<string, string>;
@@ -41,45 +37,11 @@ export interface Feed {
   ask: Ask;
 }
 
-export interface InventoryInput {
-  files: File[];
-  options: Omit<InventoryOptions, "readBeside">;
-}
-
-/** Items that run the same version of the same software, and have findings. */
-export interface GroupSummary {
-  product: string;
-  hosts: string[];
-  known: Omit<Recognised, "item" | "place">;
-  affected: number;
-  exploited: number;
-  unknown: number;
-}
-
-/** A report without its findings, which may be hundreds of thousands and stay in the worker. */
-export interface ReportSummary {
-  releaseNumber: number;
-  /** These count items. */
-  counts: Record<"all" | "affected" | "exploited" | "unsure" | "unchecked", number>;
-  plan: PlanRow[];
-  groups: GroupSummary[];
-  /** What an SBOM's own VEX statements set aside, a line for each finding. */
-  setAside: string[];
-  /** Items that records name, and that have no finding. */
-  quiet: Recognised[];
-  unchecked: Unchecked[];
-  sheets: SheetColumns[];
-  /** Items that no record names, under a heading for each cause. */
-  unnamed: [string, (Recognised | Unrecognised)[]][];
-  warnings: string[];
-}
-
-export type ReportFormat = "html" | "csv" | "json";
-
-/** The last two ask about the report that `check` made. */
+/** The others ask about the report that `check` made. */
 export interface InventoryCheck {
-  check(host: HostAddress, input: InventoryInput): Promise<ReportSummary>;
+  check(host: HostAddress, given: GivenFile[]): Promise<CheckOutcome>;
   listFindings(group: number): Promise<Assessment[]>;
+  explain(id: string): Promise<Explained>;
   formatReport(format: ReportFormat): Promise<Blob>;
 }
 

@@ -231,7 +231,7 @@ describe.each([
       expect(text).toContain("It is serious: see login() and the notes.");
       expect(text).not.toMatch(/##|```/);
       expect(await page.locator(".markdown li").allInnerTexts()).toEqual(["one", "two"]);
-      expect(text).toMatch(/CVE-2024-9999\s+Not in this feed/);
+      expect(text).toMatch(/Not in this feed: CVE-2024-9999/);
       expect(await page.getByRole("link", { name: "CVE-2024-9999" }).count()).toBe(0);
     });
 
@@ -334,7 +334,7 @@ describe.each([
     it("says why a file is refused, and reads it with an option", async () => {
       await visit(page, "inventory");
       await choose("stock.csv", INVENTORY.replace("fw-1", "köln-1"));
-      expect(await page.getByRole("alert").innerText()).toMatch(/Nothing was checked. stock.csv.*Reading options/s);
+      expect(await page.getByRole("alert").innerText()).toMatch(/Nothing has been checked.*stock.csv.*not UTF-8/s);
       await page.getByLabel("Encoding").selectOption("windows-1252");
       await page.getByRole("button", { name: "Check again" }).click();
       expect(await plan()).toContain("köln-1");

@@ -107,8 +107,9 @@ export function readTablesOf(file: TextFile): Tables<string> {
   const chosen = Object.entries(file.options.columns ?? {});
   const found = findTables(text, name, listColumns(Object.fromEntries(chosen)));
   const absent = chosen.filter(([role]) => !found?.tables[0]?.columns.includes(role));
-  if (found && absent.length === 0) return found;
   const headings = found?.tables[0]?.headings ?? listHeadings(text);
+  file.options.onHeadings?.(name, headings);
+  if (found && absent.length === 0) return found;
   if (absent[0] === undefined) {
     if (headings.length < 2) notAnInventory(name, "found no header row");
     askForColumn(name, "found no header row with product, purl or cpe", headings, "product");

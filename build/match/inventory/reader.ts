@@ -15,6 +15,8 @@ export interface InventoryOptions {
   distro?: string | undefined;
   /** Gives the file at a path relative to the named one, if there is one: an `os-release`, or an included file. */
   readBeside?: ((name: string, path: string) => { name: string; bytes: Uint8Array } | undefined) | undefined;
+  /** Hears each sheet's headings, even if it is then refused, for callers that let people choose among them. */
+  onHeadings?: ((place: string, headings: string[]) => void) | undefined;
   /** Gives the folders that globs match, both relative to the named file: the members of a workspace. */
   listFolders?: ((name: string, patterns: string[]) => string[]) | undefined;
 }

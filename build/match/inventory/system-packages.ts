@@ -25,10 +25,15 @@ function readOsRelease({ name, options }: TextFile): string | undefined {
   const paths = OS_RELEASE_PATHS.filter(([list]) => list.test(name));
   const found = paths.map(([, path]) => options.readBeside?.(name, path)).find(Boolean);
   if (found === undefined) return undefined;
-  const text = decodeText(found.bytes, found.name);
+  const release = parseOsRelease(decodeText(found.bytes, found.name));
+  return release ?? refuse(found.name, "it lacks ID or VERSION_ID; give --distro", "distro");
+}
+
+/** The release that an `os-release` file names, such as `debian-12`. */
+export function parseOsRelease(text: string): string | undefined {
   const read = (key: string) => new RegExp(`^\\s*${key}=["']?([^"'\\s]+)`, "m").exec(text)?.[1];
   const [id, version] = [read("ID"), read("VERSION_ID") ?? read("VERSION_CODENAME")];
-  return id && version ? `${id}-${version}` : refuse(found.name, "it lacks ID or VERSION_ID; give --distro", "distro");
+  return id && version ? `${id}-${version}` : undefined;
 }
 
 /** Most distributions have a package that is named and numbered after the release: `rocky-release-9.1`. */

@@ -1,4 +1,4 @@
-import { describeError, hasCode, SealfeedError } from "../../errors.js";
+import { describeError, hasCode, SealfeedError, withOption } from "../../errors.js";
 import type { Worksheet } from "../../formats/xlsx.js";
 import { isProductHeading } from "./columns.js";
 import type { InventoryItem } from "./item.js";
@@ -39,5 +39,6 @@ export function readWorksheets(all: Worksheet[], name: string, options: Inventor
     }
   });
   if (failures.length === 0 || failures.length < sheets.length) return items;
-  throw new SealfeedError("invalid_input", failures.map(describeError).join("\n"));
+  const [option] = failures.flatMap((error) => (error instanceof SealfeedError && error.option) || []);
+  throw withOption(new SealfeedError("invalid_input", failures.map(describeError).join("\n")), option);
 }

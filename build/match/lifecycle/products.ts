@@ -112,7 +112,7 @@ export class ProductFinder {
   }
 
   /** By the longest start of the name that is a product's. */
-  private findNamed(vendor: string | null, product: string): Lifecycle | undefined {
+  findNamed(vendor: string | null, product: string): Lifecycle | undefined {
     const words = nameWords(dropDecorations(product));
     for (let length = words.length > MAX_NAME_WORDS ? 0 : words.length; length > 0; length--) {
       const found = this.findExact(vendor ?? undefined, words.slice(0, length).join(" "));

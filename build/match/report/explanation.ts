@@ -1,6 +1,7 @@
 import { groupBy } from "../../group.js";
 import { formatCount, formatCounted } from "../../progress.js";
 import type { ExplainedItem, Explanation } from "../explain.js";
+import type { Evidence } from "../flaw.js";
 import type { GroupedReport } from "../matches.js";
 import { countItems, sortItems } from "./wording.js";
 
@@ -28,6 +29,10 @@ export function listExplanationNotes(report: GroupedReport, { status, items }: E
   return notes.flatMap((note) => note || []);
 }
 
+export function describeEvidence({ name, range, source }: Evidence): string {
+  return `${name}: ${range ?? "versions not stated"} (${source})`;
+}
+
 /** Items that were judged alike stand under one heading, which keeps a fleet's short. */
 export function formatExplanation(report: GroupedReport, explanation: Explanation, all: boolean): string {
   const { id, title, items, products } = explanation;
@@ -40,7 +45,7 @@ export function formatExplanation(report: GroupedReport, explanation: Explanatio
     verdict,
     ...indent(alike.map(({ item, place }) => (place === null ? item : `${item} (${place})`))),
   ]);
-  const named = products.map(({ name, range, source }) => `${name}: ${range ?? "versions not stated"} (${source})`);
+  const named = products.map(describeEvidence);
   const blocks = [
     [title === null ? id : `${id}: ${title}`],
     ...verdicts,

@@ -1,5 +1,6 @@
 // Records hold codes. These are the words that the pages show for them; an unknown code is shown as it is.
-import { capitalised } from "./format.js";
+import type { Cve } from "../../../build/records/schemas.js";
+import { capitalised, sentence } from "./format.js";
 
 const table = (rows: Record<string, string>) => new Map(Object.entries(rows));
 
@@ -100,6 +101,7 @@ const ATTACK_METRICS = table({
 });
 
 const RANGE_WORDS: [RegExp, string][] = [
+  [/^\*$/, "all versions"],
   [/^>=(\S+) <=(\S+)$/, "$1 to $2"],
   [/^>=(\S+) <(\S+)$/, "from $1, before $2"],
   [/^<=(\S+)$/, "up to $1"],
@@ -135,9 +137,11 @@ export function describeAttack(vector: string): string | undefined {
   return needs.size === 0 ? undefined : `An attack ${new Intl.ListFormat("en-GB").format(needs)}.`;
 }
 
-/** Why a fix is or is not thought to exist. */
-export function describeBasis(basis: string): string {
-  return basis === "curated" ? "this feed's publisher" : basis.replace("the CNA", "the CVE's issuer");
+/** Why a fix is or is not thought to exist. Where none is known, the basis is what a source says. */
+export function describeBasis({ status, basis }: Cve["patch_assessment"]): string {
+  if (basis === "curated") return "This feed's publisher says so.";
+  const words = (basis ?? "").replace("the CNA", "the CVE's issuer");
+  return sentence(status === "none" || status === "unknown" ? words : `this rests on ${words}`);
 }
 
 /** One interval of versions: `>=1.0 <=1.4` is "1.0 to 1.4". Text of any other form stays as it is. */

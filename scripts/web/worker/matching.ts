@@ -3,98 +3,101 @@
 import type { Catalogue } from "../../../build/catalogue/catalogue.js";
 import { SealfeedError } from "../../../build/errors.js";
 import { finishAsync } from "../../../build/index/work.js";
+import { describeCheckedRelease } from "../../../build/match/coverage.js";
 import { MATCH_TABLES } from "../../../build/match/entries.js";
-import { type Assessment, isAffected, isExploited } from "../../../build/match/finding.js";
+import { type Assessment, isAffected, isExploited, isSureMalware } from "../../../build/match/finding.js";
 import type { FindingGroup } from "../../../build/match/groups.js";
 import type { InventoryItem } from "../../../build/match/inventory/item.js";
-import { inventoryTooLarge, MAX_INVENTORY_BYTES, parseInventory } from "../../../build/match/inventory/read.js";
+import { describeSheet } from "../../../build/match/inventory/notes.js";
 import { type GroupedReport, matchRelease } from "../../../build/match/matches.js";
 import { formatReportCsv, formatReportJson } from "../../../build/match/report/data.js";
+import { listExplanationNotes } from "../../../build/match/report/explanation.js";
 import { formatReportHtml } from "../../../build/match/report/html.js";
-import { countItems, groupUnnamed, listHosts, sortItems } from "../../../build/match/report/wording.js";
+import { formatPlanCsv } from "../../../build/match/report/plan-csv.js";
+import {
+  countItems,
+  groupUnnamed,
+  listHosts,
+  sortItems,
+  summarisePlan,
+  warnOfMalware,
+} from "../../../build/match/report/wording.js";
 import { formatCounted, type Progress, silent } from "../../../build/progress.js";
 import type {
+  CheckOutcome,
+  Explained,
+  GivenFile,
   GroupSummary,
-  HostAddress,
-  InventoryCheck,
-  InventoryInput,
   ReportFormat,
   ReportSummary,
-} from "../protocol.js";
+} from "../inventory-protocol.js";
+import type { HostAddress, InventoryCheck } from "../protocol.js";
 import { answerWith, type ReportStep } from "./answer.js";
+import { readGivenFiles } from "./given-files.js";
 import { openSite } from "./site.js";
 
-/** It says which system a package list is from, and lists nothing itself. */
-const OS_RELEASE = "os-release";
+interface Checked {
+  report: GroupedReport;
+  /** Matches the same items with the same release again, and takes down what is decided about one flaw. */
+  explain(id: string): Promise<GroupedReport>;
+}
 
 const FORMATS: Record<ReportFormat, { type: string; write(report: GroupedReport): Iterable<string> }> = {
   html: { type: "text/html", write: (report) => formatReportHtml(report, { now: Date.now() }) },
+  "plan-csv": { type: "text/csv", write: formatPlanCsv },
   csv: { type: "text/csv", write: formatReportCsv },
   json: { type: "application/json", write: formatReportJson },
 };
 
 /** Kept for the next check, since fetching the tables is most of the wait. */
 let taken: { release: string; catalogue: Catalogue } | undefined;
-let checked: GroupedReport | undefined;
+let checked: Checked | undefined;
 
-answerWith({ check, listFindings, formatReport } satisfies Record<keyof InventoryCheck, unknown>);
+answerWith({ check, listFindings, explain, formatReport } satisfies Record<keyof InventoryCheck, unknown>);
 
-async function check(host: HostAddress, input: InventoryInput, report: ReportStep): Promise<ReportSummary> {
+async function check(host: HostAddress, given: GivenFile[], report: ReportStep): Promise<CheckOutcome> {
   report({ label: "Reading your files" });
-  checked = await match(host, await readItems(input), {
-    ...silent,
-    step: (label, done, total) => report({ label, done, total }),
-  });
-  return summarise(checked);
+  const { readings, items } = await readGivenFiles(given);
+  if (items.length === 0 || readings.some(({ refusal }) => refusal)) return { readings };
+  checked = await match(host, items, { ...silent, step: (label, done, total) => report({ label, done, total }) });
+  return { readings, summary: summarise(checked.report) };
 }
 
 function listFindings(group: number): Assessment[] {
-  return requireReport().groups[group]?.list() ?? [];
+  return requireChecked().report.groups[group]?.list() ?? [];
+}
+
+async function explain(id: string): Promise<Explained> {
+  const { explanation, ...report } = await requireChecked().explain(id);
+  if (!explanation) throw new Error(`the match did not explain ${id}`);
+  return { ...explanation, notes: listExplanationNotes(report, explanation) };
 }
 
 function formatReport(format: ReportFormat): Blob {
   const { type, write } = FORMATS[format];
   return new Blob(
-    Array.from(write(requireReport()), (piece) => `${piece}\n`),
+    Array.from(write(requireChecked().report), (piece) => `${piece}\n`),
     { type },
   );
 }
 
 /** It takes whole tables, so the host cannot tell from its log what the inventory holds. */
-async function match(host: HostAddress, items: InventoryItem[], progress: Progress): Promise<GroupedReport> {
+async function match(host: HostAddress, items: InventoryItem[], progress: Progress): Promise<Checked> {
   const feed = await openSite(host, progress);
   return feed.use(async (open) => {
     if (taken?.release !== open.digest) taken = { release: open.digest, catalogue: await open.takeWhole(MATCH_TABLES) };
     const { catalogue } = taken;
     progress.step(`Checking ${formatCounted(items.length, "item")}`);
-    return finishAsync(matchRelease({ ...open, catalogue }, items, { withUnattributed: false, now: Date.now() }));
+    const settings = { withUnattributed: false, now: Date.now() };
+    const run = (explain?: string) =>
+      finishAsync(matchRelease({ ...open, catalogue }, items, { ...settings, explain }));
+    return { report: await run(), explain: run };
   });
 }
 
-function requireReport(): GroupedReport {
+function requireChecked(): Checked {
   if (!checked) throw new SealfeedError("usage", "no inventory has been checked yet");
   return checked;
-}
-
-async function readItems({ files, options }: InventoryInput): Promise<InventoryItem[]> {
-  const tooLarge = files.find(({ size }) => size > MAX_INVENTORY_BYTES);
-  if (tooLarge) throw inventoryTooLarge(tooLarge.name);
-  const given = await Promise.all(files.map(readFile));
-  // A browser tells no paths, so files that are chosen together count as lying side by side.
-  const readBeside = (_: string, path: string) => given.find(({ name }) => name === path.split("/").at(-1));
-  const listing = given.length > 1 ? given.filter(({ name }) => name !== OS_RELEASE) : given;
-  return listing.flatMap(({ name, bytes }) => parseInventory(name, bytes, { ...options, readBeside }).items);
-}
-
-async function readFile(file: File): Promise<{ name: string; bytes: Uint8Array }> {
-  try {
-    return { name: file.name, bytes: new Uint8Array(await file.arrayBuffer()) };
-  } catch {
-    throw new SealfeedError(
-      "invalid_input",
-      `${file.name}: this is a folder, or a file that has changed; choose the files again`,
-    );
-  }
 }
 
 function summarise(report: GroupedReport): ReportSummary {
@@ -103,14 +106,17 @@ function summarise(report: GroupedReport): ReportSummary {
   return {
     releaseNumber: release.number,
     counts: countItems(report, items),
+    malware: warnOfMalware(report, Number.POSITIVE_INFINITY),
     plan,
+    endOfLife: report.end_of_life,
+    planNotes: summarisePlan(report),
     groups: groups.map(summariseGroup),
     setAside: suppressedGroups.flatMap(({ product, list }) =>
       list().map(({ id, justification }) => `${product}: ${id}, ${justification}`),
     ),
     quiet: items.quiet,
     unchecked: report.unchecked,
-    sheets: report.sheets,
+    basis: [...report.sheets.map(describeSheet), ...report.distributions.map(describeCheckedRelease)],
     unnamed: groupUnnamed(items),
     warnings: report.warnings,
   };
@@ -123,6 +129,7 @@ function summariseGroup(group: FindingGroup): GroupSummary {
     product: group.product,
     hosts: listHosts(group),
     known: group.known,
+    isMalware: isSureMalware(group.worst),
     affected: affected.length,
     exploited: affected.filter(isExploited).length,
     unknown: findings.length - affected.length,

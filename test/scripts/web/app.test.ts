@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest";
+import { listFixing, listProducts, partByKev } from "../../../scripts/web/app/affected.js";
 import { addTerm, dropNames, narrowDates, toggle } from "../../../scripts/web/app/filters.js";
 import { fillPeriods, foldIntoYears, spanPeriod } from "../../../scripts/web/app/periods.js";
 import { describeAttack, describeRange, nameSource } from "../../../scripts/web/app/plain-words.js";
-import { listFixes, listUnfixed } from "../../../scripts/web/app/products.js";
 import { recognise } from "../../../scripts/web/app/recognise.js";
 import { affected } from "../../support/records.js";
 
@@ -94,12 +94,38 @@ describe("fixes by product", () => {
   ];
 
   it("join spellings, and never mix two sources", () => {
-    expect(listFixes(entries)).toMatchObject([
-      { named: { product: "Web Gate" }, fixes: ["2.9", "2.10"], from: { source: "adp" } },
-    ]);
+    const { exact, loose } = partByKev(listProducts(entries));
+    expect(exact).toEqual([[entries[0], entries[2], entries[3]], [entries[1]]]);
+    expect(exact.map(listFixing)).toEqual([[entries[2]], []]);
+    expect(loose).toEqual([[entries[4]]]);
   });
 
-  it("name the products that are left without one", () => expect(listUnfixed(entries)).toEqual(["Acme Relay"]));
+  const fixed = (vendor, product, source, fields) => affected(vendor, product, { source, fixed_in: ["2"], ...fields });
+
+  it.each([
+    [1, "a longer name with the same fix", fixed("Acme", "Gate2", "cna"), fixed("acme", "gate", "nvd")],
+    [
+      1,
+      "a package with the same fix",
+      fixed("bob", "gate", "adp"),
+      fixed(null, "gate", "osv", { purl: "pkg:npm/gate" }),
+    ],
+    [1, "a name with no vendor", affected(null, "gate", { source: "cna" }), fixed("acme", "gate", "nvd")],
+    [2, "names that one source lists side by side", fixed("Acme", "Gate", "cna"), fixed("Acme", "Gate LTS", "cna")],
+    [2, "a longer name with other versions", affected("Acme", "OS", { source: "cna" }), fixed("acme", "os_xe", "nvd")],
+    [
+      2,
+      "two vendors' products of one name",
+      affected("Acme", "Server", { source: "cna" }),
+      fixed("bolt", "server", "nvd"),
+    ],
+    [
+      2,
+      "two ecosystems' packages",
+      fixed(null, "gate", "a", { purl: "pkg:npm/gate" }),
+      fixed(null, "gate", "b", { purl: "pkg:gem/gate" }),
+    ],
+  ])("stand in %i rows for %s", (count, _, ...pair) => expect(listProducts(pair)).toHaveLength(count));
 });
 
 it("codes are put in plain words, and unknown ones stay", () => {

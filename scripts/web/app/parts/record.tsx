@@ -1,17 +1,16 @@
 // The parts that the pages of single records share.
 
 import type { ComponentChildren } from "preact";
-import type { Affected, Reference } from "../../../../build/records/schemas.js";
+import type { CveRow } from "../../../../build/records/rows.js";
+import type { Reference } from "../../../../build/records/schemas.js";
 import type { OpenHost } from "../../protocol.js";
-import { Badge, Card, type Children, Hint, Table } from "../../shared/blocks.js";
+import { Card, type Children, Hint } from "../../shared/blocks.js";
 import { lookUpCves } from "../feed/questions.js";
 import { LISTS, type ListName } from "../lists.js";
-import { describeRange, nameSource } from "../plain-words.js";
 import { listHref } from "../route.js";
 import { Await } from "./await.js";
-import { ProductLink } from "./links.js";
 import { Rows } from "./rows.js";
-import { Facts, Folded, Heading, Lines, OutsideLink } from "./text.js";
+import { Facts, Folded, Heading, Lines, Listed, OutsideLink } from "./text.js";
 
 export interface RecordProps<Shown> {
   host: OpenHost;
@@ -48,47 +47,6 @@ export function DetailsCard({ facts }: { facts: Record<string, ComponentChildren
   );
 }
 
-export function Versions({ versions }: { versions: readonly string[] }) {
-  return (
-    <div class="versions">
-      <Folded items={versions} first={8}>
-        {(shown) => shown.map((version) => [<code>{version}</code>, " "])}
-      </Folded>
-    </div>
-  );
-}
-
-export function AffectedCard({ affected }: { affected: Affected[] }) {
-  return (
-    <Card title="Affected versions">
-      {affected.length === 0 ? (
-        <p class="muted">The sources name no product. That does not mean that none is affected.</p>
-      ) : (
-        <Folded items={affected} first={4}>
-          {(shown) => <Table headings={["Product", "Affected", "According to"]} rows={shown.map(describeAffected)} />}
-        </Folded>
-      )}
-    </Card>
-  );
-}
-
-export function nameAuthor({ provider, source }: Affected): string {
-  return provider ?? nameSource(source);
-}
-
-function describeAffected(entry: Affected) {
-  const range = entry.versionRange;
-  const versions =
-    range === null ? (
-      "Not stated"
-    ) : range === "*" ? (
-      "All versions"
-    ) : (
-      <Versions versions={range.split(" || ").map(describeRange)} />
-    );
-  return [[<ProductLink named={entry} />, entry.purl && <Hint>{entry.purl}</Hint>], versions, nameAuthor(entry)];
-}
-
 export function ReferencesCard({ references }: { references: Reference[] }) {
   if (references.length === 0) return null;
   const lines = references.map(({ url, tags }) => [
@@ -102,36 +60,28 @@ export function ReferencesCard({ references }: { references: Reference[] }) {
   );
 }
 
-/** The CVEs that a record names. One that the feed lacks is marked, and is no link. */
+/** The CVEs that a record names. Those that can be opened come first. */
 export function NamedCves({ title, ids }: { title: string; ids: string[] }) {
   if (ids.length === 0) return null;
   return (
     <Card title={title}>
-      <Folded items={ids} first={8}>
-        {(shown) => (
-          <Await answer={lookUpCves([...shown])}>
-            {({ rows, absent }) => (
-              <>
-                <Rows list="cves" items={rows} />
-                <AbsentCves ids={absent} />
-              </>
-            )}
-          </Await>
-        )}
-      </Folded>
+      <Await answer={lookUpCves(ids)}>{(found) => <CveRows {...found} />}</Await>
     </Card>
   );
 }
 
-export function AbsentCves({ ids }: { ids: readonly string[] }) {
-  if (ids.length === 0) return null;
+/** One that the feed lacks is no link. */
+export function CveRows({ rows, absent }: { rows: CveRow[]; absent: string[] }) {
   return (
-    <ul class="rows absent muted">
-      {ids.map((id) => (
-        <li key={id}>
-          {id} <Badge>Not in this feed</Badge>
-        </li>
-      ))}
-    </ul>
+    <>
+      <Folded items={rows} first={6}>
+        {(shown) => <Rows list="cves" items={shown} />}
+      </Folded>
+      {absent.length > 0 && (
+        <p class="absent muted">
+          Not in this feed: <Listed items={absent} first={6} />
+        </p>
+      )}
+    </>
   );
 }

@@ -62,6 +62,9 @@ interface FoldedProps<Item> {
   children: (shown: readonly Item[]) => ComponentChildren;
 }
 
+/** The lists that a reader has unfolded, so that Back finds them so. A record's own lists outlive its view. */
+const unfolded = new WeakSet<readonly unknown[]>();
+
 /** The first few items, and a button for the rest. One or two more are simply shown. */
 export function Folded<Item>({
   items,
@@ -69,8 +72,10 @@ export function Folded<Item>({
   label = `Show all ${formatCount(items.length)}`,
   children,
 }: FoldedProps<Item>) {
-  const [isWhole, setWhole] = useState(false);
+  const [isWhole, setWhole] = useState(unfolded.has(items));
   const isLong = items.length > first + 2;
+  if (isWhole) unfolded.add(items);
+  else unfolded.delete(items);
   return (
     <>
       {children(isLong && !isWhole ? items.slice(0, first) : items)}
@@ -97,6 +102,21 @@ export function Lines({ items, first = 6 }: { items: readonly ComponentChildren[
           ))}
         </ul>
       )}
+    </Folded>
+  );
+}
+
+/** Text in which no line ends at the hyphen of a version, a date or an id. */
+export function keepWhole(text: string): ComponentChildren[] {
+  const isFragile = (word: string): boolean => word.includes("-") && /\d/.test(word);
+  return text.split(/( )/).map((word) => (isFragile(word) ? <span class="whole">{word}</span> : word));
+}
+
+/** Names in a sentence. */
+export function Listed({ items, first }: { items: readonly string[]; first: number }) {
+  return (
+    <Folded items={items} first={first}>
+      {(shown) => keepWhole(`${shown.join(", ")} `)}
     </Folded>
   );
 }

@@ -1,22 +1,15 @@
 import type { Cve } from "../../../../build/records/schemas.js";
 import { Card, Hint, joinClasses, Notice } from "../../shared/blocks.js";
+import { listFixing, listProducts, type Product } from "../affected.js";
 import { feed } from "../feed/feed.js";
 import { day } from "../format.js";
 import { Await } from "../parts/await.js";
 import { CveBadges } from "../parts/badges.js";
-import { Fixes } from "../parts/fixes.js";
-import {
-  AffectedCard,
-  DetailsCard,
-  RecordHeading,
-  type RecordProps,
-  ReferencesCard,
-  Versions,
-} from "../parts/record.js";
+import { AffectedCard, Fixes, Versions } from "../parts/fixes.js";
+import { DetailsCard, RecordHeading, type RecordProps, ReferencesCard } from "../parts/record.js";
 import { isDatedByKev, Preview } from "../parts/rows.js";
-import { Facts, Lines, OutsideLink, Prose } from "../parts/text.js";
+import { Facts, keepWhole, Lines, OutsideLink, Prose } from "../parts/text.js";
 import { describeBasis, nameSource, nameWeakness } from "../plain-words.js";
-import { listFixes } from "../products.js";
 import { listHref, recordHref } from "../route.js";
 import { Evidence } from "./cve-evidence.js";
 
@@ -25,12 +18,13 @@ const NEWS_SHOWN = "5";
 const ADVICE: Record<Cve["patch_assessment"]["status"], string> = {
   available: "Update: a fix is available.",
   workaround: "Apply the workaround: no fix is known.",
-  none: "There is no fix. Replace the product, or keep attackers from reaching it.",
+  none: "Do not count on a fix: keep attackers from reaching the product.",
   unknown: "Ask the vendor: this feed knows of no fix.",
 };
 
 export function CveView({ host, record: cve }: RecordProps<Cve>) {
   const isRejected = cve.status === "rejected";
+  const products = listProducts(cve.affected);
   return (
     <>
       <RecordHeading list="cves" title={cve.title ?? cve.id} id={cve.id}>
@@ -38,7 +32,7 @@ export function CveView({ host, record: cve }: RecordProps<Cve>) {
       </RecordHeading>
       {isRejected && <Notice tone="warning">This id was rejected. Its description may name the one to use.</Notice>}
       <div class={joinClasses("split", !isRejected && "led")}>
-        {!isRejected && <WhatToDo cve={cve} />}
+        {!isRejected && <WhatToDo cve={cve} products={products} />}
         <div class="side">
           {!isRejected && <Evidence cve={cve} />}
           <Details cve={cve} />
@@ -55,7 +49,7 @@ export function CveView({ host, record: cve }: RecordProps<Cve>) {
               <Prose text={cve.description} />
             </Card>
           )}
-          <AffectedCard affected={cve.affected} />
+          <AffectedCard products={products} />
           {host.release.counts.news > 0 && <NewsAbout id={cve.id} />}
         </div>
       </div>
@@ -63,9 +57,9 @@ export function CveView({ host, record: cve }: RecordProps<Cve>) {
   );
 }
 
-function WhatToDo({ cve }: { cve: Cve }) {
+function WhatToDo({ cve, products }: { cve: Cve; products: Product[] }) {
   const { patch_assessment: patch, kev_details: kev } = cve;
-  const hasFixes = listFixes(cve.affected).length > 0;
+  const hasFixes = products.flatMap(listFixing).length > 0;
   const vendorPages = cve.references.filter(({ tags }) => tags.includes("vendor-advisory")).map(({ url }) => url);
   const toRead = [patch.urls, vendorPages, cve.references.slice(0, 1).map(({ url }) => url)].find(
     (urls) => urls.length > 0,
@@ -73,17 +67,17 @@ function WhatToDo({ cve }: { cve: Cve }) {
   return (
     <Card title="What to do" kind="advice">
       <p class="verdict">{ADVICE[patch.status]}</p>
-      {patch.basis && !hasFixes && <p class="muted">This rests on: {describeBasis(patch.basis)}.</p>}
+      {patch.basis && !hasFixes && <p class="muted">{describeBasis(patch)}</p>}
       {!hasFixes && patch.fixed_versions.length > 0 ? (
         <Facts facts={{ "Fixed in": <Versions versions={patch.fixed_versions} /> }} />
       ) : (
-        <Fixes affected={cve.affected} />
+        <Fixes products={products} />
       )}
       {kev?.action && (
         <>
           <h3>CISA's required action</h3>
           <Prose text={kev.action} />
-          {kev.due && <p class="muted">US federal agencies' deadline: {day(kev.due)}.</p>}
+          {kev.due && <p class="muted">US federal agencies' deadline: {keepWhole(`${day(kev.due)}.`)}</p>}
         </>
       )}
       {toRead && (

@@ -5,7 +5,7 @@ import { Card } from "../../shared/blocks.js";
 import { day } from "../format.js";
 import { countRecords } from "../lists.js";
 import { DateChart, FacetCounts } from "../parts/facets.js";
-import { AbsentCves, DetailsCard, RecordHeading, type RecordProps, ReferencesCard } from "../parts/record.js";
+import { CveRows, DetailsCard, RecordHeading, type RecordProps, ReferencesCard } from "../parts/record.js";
 import { Rows } from "../parts/rows.js";
 import { Folded, Prose } from "../parts/text.js";
 import { listHref } from "../route.js";
@@ -40,10 +40,7 @@ export function GangView({ record: gang }: RecordProps<GangDetail>) {
             {gang.cves.length === 0 && (
               <p class="muted">The sources name none. That does not mean that it uses none.</p>
             )}
-            <Folded items={vulnerabilities} first={6}>
-              {(shown) => <Rows list="cves" items={shown} />}
-            </Folded>
-            <AbsentCves ids={absent} />
+            <CveRows rows={vulnerabilities} absent={absent} />
           </Card>
         </div>
         <div>

@@ -9,7 +9,8 @@ import type { RecordProps } from "../parts/record.js";
 import { AdvisoryView } from "./advisory.js";
 import { CveView } from "./cve.js";
 import { GangView, listGangSources } from "./gang.js";
-import { NoSuchPage, NotFound } from "./missing.js";
+import { LifecycleView } from "./lifecycle.js";
+import { NotFound } from "./missing.js";
 import { BreachView, IncidentView, NewsView } from "./reports.js";
 
 type Show = (host: OpenHost, id: string) => ComponentChildren;
@@ -21,7 +22,7 @@ export const RECORD_VIEWS: Record<ListName, Show> = {
   incidents: showWith(feed.incident, IncidentView),
   breaches: showWith(feed.breach, BreachView),
   gangs: showWith(feed.gang, GangView, listGangSources),
-  products: () => <NoSuchPage />,
+  products: showWith(feed.lifecycle, LifecycleView),
 };
 
 function showWith<Shown extends { sources: string[] }>(

@@ -1,17 +1,18 @@
 import { useState } from "preact/hooks";
 import type { Assessment } from "../../../../../build/match/finding.js";
 import { isAffected } from "../../../../../build/match/finding.js";
-import { describeFix, listExamples } from "../../../../../build/match/report/wording.js";
+import { describeFix } from "../../../../../build/match/report/wording.js";
 import { formatCount } from "../../../../../build/progress.js";
 import { CVE_ID } from "../../../../../build/records/ids.js";
-import type { GroupSummary } from "../../../protocol.js";
+import type { GroupSummary } from "../../../inventory-protocol.js";
 import { Badge } from "../../../shared/blocks.js";
 import { sentence } from "../../format.js";
 import { Await } from "../../parts/await.js";
 import { ExploitBadges, SeverityBadge } from "../../parts/badges.js";
 import { Row } from "../../parts/rows.js";
-import { Folded } from "../../parts/text.js";
+import { Folded, Listed } from "../../parts/text.js";
 import { describeRange } from "../../plain-words.js";
+import { withoutEcho } from "../../products.js";
 import { recordHref } from "../../route.js";
 import type { Check } from "./session.js";
 
@@ -40,14 +41,18 @@ function Group({ check, group, index }: { check: Check; group: GroupSummary; ind
   return (
     <details class="finding-group" open={isOpen} onToggle={toggle}>
       <summary>
-        <strong>{product}</strong> {affected > 0 && <Badge tone="warning">{formatCount(affected)} affected</Badge>}{" "}
+        <strong>{withoutEcho(product)}</strong> {group.isMalware && <Badge tone="critical">Malware</Badge>}{" "}
+        {affected > 0 && <Badge tone="warning">{formatCount(affected)} affected</Badge>}{" "}
         {exploited > 0 && <Badge tone="danger">{formatCount(exploited)} exploited</Badge>}{" "}
         {unknown > 0 && <Badge>{formatCount(unknown)} uncertain</Badge>}
       </summary>
       {isOpen && (
         <>
           <p class="hint">
-            On: {listExamples(hosts, HOSTS_SHOWN)}.{known.taken_as && ` Taken as ${known.taken_as}.`}
+            On: <Listed items={hosts} first={HOSTS_SHOWN} />
+          </p>
+          <p class="hint">
+            {known.taken_as && `Taken as ${known.taken_as}.`}
             {known.matched_names.length > 0 && ` Matched as: ${known.matched_names.join("; ")}.`}
           </p>
           <Await answer={check.listFindings(index)}>
@@ -75,7 +80,10 @@ function showFinding(finding: Assessment) {
           ? [finding.range && `Affected: ${describeRange(finding.range)}`, `Fix: ${describeFix(finding)}`]
           : [doubt]
       }
-      badges={[<SeverityBadge severity={severity} />, <ExploitBadges {...finding} />]}
+      badges={[
+        finding.malicious ? <Badge tone="critical">Malware</Badge> : <SeverityBadge severity={severity} />,
+        <ExploitBadges {...finding} />,
+      ]}
     />
   );
 }

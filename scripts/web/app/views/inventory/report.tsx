@@ -1,23 +1,29 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { describeSheet } from "../../../../../build/match/inventory/notes.js";
+import type { EndOfLife } from "../../../../../build/match/lifecycle/end-of-life.js";
+import { describeEndOfLife, nameEnded } from "../../../../../build/match/lifecycle/wording.js";
 import type { Recognised, Unrecognised } from "../../../../../build/match/matches.js";
 import type { PlanRow } from "../../../../../build/match/plan/plan.js";
 import { describeAction, listExamples, listPlanNotes } from "../../../../../build/match/report/wording.js";
 import { describeUnchecked } from "../../../../../build/match/unchecked.js";
 import { formatCount, formatCounted } from "../../../../../build/progress.js";
-import type { ReportFormat, ReportSummary } from "../../../protocol.js";
+import type { ReportFormat, ReportSummary } from "../../../inventory-protocol.js";
 import { Badge, Button, Card, Hint, Notice, Table } from "../../../shared/blocks.js";
 import { sentence } from "../../format.js";
 import { SeverityBadge } from "../../parts/badges.js";
-import { Folded, Lines } from "../../parts/text.js";
+import { Folded, keepWhole, Lines, Listed } from "../../parts/text.js";
+import { withoutEcho } from "../../products.js";
+import { recordHref } from "../../route.js";
+import { Explain } from "./explain.js";
 import { Findings } from "./findings.js";
+import { hasOptions, OptionsForm } from "./options.js";
 import { type Check, endCheck } from "./session.js";
 
 const NAMES_SHOWN = 3;
-const DOWNLOADS: [ReportFormat, string][] = [
-  ["html", "Download the report"],
-  ["csv", "CSV"],
-  ["json", "JSON"],
+const DOWNLOADS: { format: ReportFormat; label: string; file: string }[] = [
+  { format: "html", label: "Download the report", file: "patch-plan.html" },
+  { format: "plan-csv", label: "Plan as CSV", file: "patch-plan.csv" },
+  { format: "csv", label: "Findings as CSV", file: "findings.csv" },
+  { format: "json", label: "JSON", file: "patch-plan.json" },
 ];
 
 export function Report({ check, summary }: { check: Check; summary: ReportSummary }) {
@@ -29,19 +35,19 @@ export function Report({ check, summary }: { check: Check; summary: ReportSummar
       <div class="report-heading">
         <h2 id="outcome" ref={heading} tabIndex={-1}>
           {listExamples(
-            check.input.files.map(({ name }) => name),
+            check.given.map(({ file }) => file.name),
             NAMES_SHOWN,
           )}{" "}
           <Hint>Checked against release {summary.releaseNumber}</Hint>
         </h2>
         <div class="actions">
-          {DOWNLOADS.map(([format, label]) => (
+          {DOWNLOADS.map(({ format, label, file }) => (
             <Button
               key={format}
               small
               type="button"
               tone={format === "html" ? "primary" : undefined}
-              onClick={() => download(check, format)}
+              onClick={() => download(check, format, file)}
             >
               {label}
             </Button>
@@ -51,12 +57,21 @@ export function Report({ check, summary }: { check: Check; summary: ReportSummar
           </Button>
         </div>
       </div>
-      <Figures summary={summary} />
-      {summary.sheets.map((sheet) => (
-        <p key={sheet.place} class="muted">
-          {describeSheet(sheet)}
-        </p>
+      {summary.malware.map((warning) => (
+        <Notice tone="danger" role="alert">
+          <strong>{warning}</strong>
+        </Notice>
       ))}
+      <Figures summary={summary} />
+      <div class="basis muted">
+        <Lines items={summary.basis} first={3} />
+      </div>
+      {check.readings?.some(hasOptions) && (
+        <details>
+          <summary>Change the columns or the Linux release</summary>
+          <OptionsForm check={check} />
+        </details>
+      )}
       {warnings.length > 0 && (
         <Notice tone="warning">
           <Lines items={warnings.map(sentence)} first={3} />
@@ -69,8 +84,16 @@ export function Report({ check, summary }: { check: Check; summary: ReportSummar
         </Card>
       )}
       <Card title="The patch plan" kind="advice plan">
-        <Plan plan={plan} />
+        <Plan plan={plan} notes={summary.planNotes} />
       </Card>
+      {summary.endOfLife.length > 0 && (
+        <Card title="End of life">
+          <Folded items={summary.endOfLife} first={6}>
+            {(shown) => <Table headings={["Product", "Support"]} rows={shown.map(describeEnded)} />}
+          </Folded>
+        </Card>
+      )}
+      <Explain check={check} />
       {unnamed.length > 0 && <Unnamed groups={unnamed} />}
       {groups.length > 0 && (
         <Card title="Findings">
@@ -92,10 +115,10 @@ export function Report({ check, summary }: { check: Check; summary: ReportSummar
   );
 }
 
-async function download(check: Check, format: ReportFormat): Promise<void> {
+async function download(check: Check, format: ReportFormat, file: string): Promise<void> {
   const link = document.createElement("a");
   link.href = URL.createObjectURL(await check.formatReport(format));
-  link.download = `patch-plan.${format}`;
+  link.download = file;
   link.click();
   URL.revokeObjectURL(link.href);
 }
@@ -120,12 +143,14 @@ function Figures({ summary: { counts } }: { summary: ReportSummary }) {
   );
 }
 
-function Plan({ plan }: { plan: PlanRow[] }) {
+function Plan({ plan, notes }: { plan: PlanRow[]; notes: string[] }) {
   if (plan.length === 0)
     return <p>No finding is sure to affect an item. That does not show that the items are safe.</p>;
   return (
     <>
-      <p class="muted">The most urgent upgrade comes first.</p>
+      <p class="muted">
+        The most urgent comes first. A flaw to verify may or may not apply: the records cannot tell. {notes.join(" ")}
+      </p>
       <Folded items={plan} first={12}>
         {(shown) => (
           <Table
@@ -140,13 +165,36 @@ function Plan({ plan }: { plan: PlanRow[] }) {
 
 function describePlanRow(row: PlanRow) {
   return [
-    [`${row.product} ${row.version ?? ""}`, <Hint>{listExamples(row.hosts, NAMES_SHOWN)}</Hint>],
-    <SeverityBadge severity={row.severity} />,
-    [<strong>{describeAction(row)}</strong>, listPlanNotes(row, NAMES_SHOWN).map((note) => <Hint>{note}</Hint>)],
+    [
+      keepWhole(`${row.product} ${row.version ?? ""} `),
+      row.action === "replace" && <Badge tone="warning">End of life</Badge>,
+      <Hosts hosts={row.hosts} />,
+    ],
+    row.action === "remove" ? <Badge tone="critical">Malware</Badge> : <SeverityBadge severity={row.severity} />,
+    [
+      <strong>{keepWhole(describeAction(row))}</strong>,
+      listPlanNotes(row, NAMES_SHOWN).map((note) => <Hint>{keepWhole(note)}</Hint>),
+    ],
     describeFlaws(row.closes, row.closes_exploited),
     describeFlaws(row.remaining.length, row.remaining_exploited),
     describeFlaws(row.to_verify, row.to_verify_exploited),
   ];
+}
+
+function describeEnded(entry: EndOfLife) {
+  const link = <a href={recordHref("products", entry.lifecycle)}>{nameEnded(entry)}</a>;
+  return [
+    [link, <Hosts hosts={entry.hosts} />],
+    <div class="statement">{keepWhole(sentence(describeEndOfLife(entry)))}</div>,
+  ];
+}
+
+function Hosts({ hosts }: { hosts: string[] }) {
+  return (
+    <Hint>
+      <Listed items={hosts} first={NAMES_SHOWN} />
+    </Hint>
+  );
 }
 
 function describeFlaws(count: number, exploited: number) {
@@ -171,7 +219,7 @@ function Unnamed({ groups }: { groups: ReportSummary["unnamed"] }) {
 }
 
 function describeUnnamed({ item, near_names }: Recognised | Unrecognised) {
-  return [item, near_names.length > 0 && <Hint>Near names: {near_names.join("; ")}</Hint>];
+  return [withoutEcho(item), near_names.length > 0 && <Hint>Near names: {near_names.join("; ")}</Hint>];
 }
 
 function describeQuiet({ item, checked, taken_as, near_names }: Recognised) {
@@ -180,5 +228,5 @@ function describeQuiet({ item, checked, taken_as, near_names }: Recognised) {
     taken_as && `taken as ${taken_as}`,
     near_names.length > 0 && `not matched: ${near_names.join("; ")}`,
   ];
-  return [item, <span class="muted"> · {notes.filter(Boolean).join(" · ")}</span>];
+  return [withoutEcho(item), <span class="muted"> · {notes.filter(Boolean).join(" · ")}</span>];
 }

@@ -2,37 +2,55 @@
 // but it is stored nowhere: closing the tab ends it.
 import { useLayoutEffect, useState } from "preact/hooks";
 import type { Assessment } from "../../../../../build/match/finding.js";
-import type { InventoryInput, ReportFormat, ReportSummary, Step } from "../../../protocol.js";
+import type {
+  CheckOutcome,
+  Explained,
+  GivenFile,
+  Reading,
+  ReportFormat,
+  ReportSummary,
+} from "../../../inventory-protocol.js";
+import type { Step } from "../../../protocol.js";
 import { feed } from "../../feed/feed.js";
 import { FeedWorker } from "../../feed/worker.js";
 
 export class Check {
   step: Step = { label: "Starting" };
+  readings: Reading[] | undefined;
   summary: ReportSummary | undefined;
   error: unknown;
+  explained: Promise<Explained> | undefined;
   /** The groups whose findings are unfolded. */
   readonly unfolded = new Set<number>();
   private readonly findings = new Map<number, Promise<Assessment[]>>();
 
   constructor(
-    readonly input: InventoryInput,
+    readonly given: GivenFile[],
     private readonly worker: FeedWorker,
   ) {}
 
   get isRunning(): boolean {
-    return this.summary === undefined && this.error === undefined;
+    return this.readings === undefined && this.error === undefined;
+  }
+
+  /** Whether it waits for an `os-release`, or for the list that goes with one. */
+  get lacksHalf(): boolean {
+    const { readings = [] } = this;
+    const isWaiting = readings.some(({ refusal }) => refusal?.option === "distro");
+    return isWaiting || (readings.length > 0 && readings.every(({ release }) => release));
   }
 
   async run(): Promise<void> {
     try {
       const { place, pin } = await feed.open();
-      this.summary = await this.worker.ask<ReportSummary>(
-        { method: "check", args: [{ place, pin }, this.input] },
+      const outcome = await this.worker.ask<CheckOutcome>(
+        { method: "check", args: [{ place, pin }, this.given] },
         (step) => {
           this.step = step;
           onChange();
         },
       );
+      [this.readings, this.summary] = [outcome.readings, outcome.summary];
     } catch (error) {
       this.error = error;
     }
@@ -45,6 +63,11 @@ export class Check {
     return answer;
   }
 
+  explain(id: string): Promise<Explained> {
+    this.explained = this.worker.ask({ method: "explain", args: [id] });
+    return this.explained;
+  }
+
   formatReport(format: ReportFormat): Promise<Blob> {
     return this.worker.ask({ method: "formatReport", args: [format] });
   }
@@ -55,16 +78,16 @@ let worker: FeedWorker | undefined;
 let current: Check | undefined;
 let onChange = (): void => {};
 
-export function startCheck(input: InventoryInput): void {
+export function startCheck(given: GivenFile[]): void {
   endCheck();
   worker ??= new FeedWorker("matching");
-  current = new Check(input, worker);
+  current = new Check(given, worker);
   current.run();
 }
 
 export function endCheck(): void {
   // After a check that went well, the worker holds tables that the next one can use.
-  if (current && !current.summary) {
+  if (current && !current.readings) {
     worker?.stop();
     worker = undefined;
   }

@@ -1,20 +1,22 @@
 import { describeError, hasCode } from "../../../../../build/errors.js";
 import { formatCount } from "../../../../../build/progress.js";
+import type { Reading } from "../../../inventory-protocol.js";
 import type { OpenHost } from "../../../protocol.js";
 import { Button, Card, Notice } from "../../../shared/blocks.js";
 import { Failure } from "../../parts/await.js";
 import { Credits } from "../../parts/credits.js";
-import { Heading } from "../../parts/text.js";
-import { InventoryForm } from "./form.js";
+import { Heading, Lines } from "../../parts/text.js";
+import { DropZone, InventoryForm } from "./form.js";
+import { OptionsForm } from "./options.js";
 import { Report } from "./report.js";
 import { type Check, endCheck, startCheck, useCheck } from "./session.js";
 
-const MATCHED_SOURCES = ["cve", "nvd", "kev", "epss", "osv", "csaf"];
+const MATCHED_SOURCES = ["cve", "nvd", "kev", "epss", "osv", "csaf", "endoflife"];
 
 export function InventoryView({ host }: { host: OpenHost }) {
   const check = useCheck();
   const isRefused = hasCode(check?.error, "invalid_input", "too_large", "usage");
-  const needsOptions = check?.error instanceof Error && "option" in check.error && check.error.option !== undefined;
+  const isAsking = !check?.summary && (check?.lacksHalf || check?.readings?.some(({ refusal }) => refusal?.option));
   return (
     <>
       <Heading title="Check my inventory" />
@@ -23,19 +25,25 @@ export function InventoryView({ host }: { host: OpenHost }) {
         browser: your inventory is sent nowhere, and what is downloaded does not depend on it.
       </p>
       {check?.isRunning && <Running check={check} />}
-      {isRefused && (
-        <Notice tone="danger" role="alert">
-          <p>
-            <strong>Nothing was checked.</strong> {describeError(check?.error)}
-          </p>
-          {needsOptions && <p>On this page, give that under “Reading options” below.</p>}
-        </Notice>
+      {isRefused && <Refusals messages={[describeError(check?.error)]} />}
+      {check?.readings && !check.summary && <Refusals messages={listRefusals(check.readings)} />}
+      {check && isAsking && (
+        <Card>
+          <OptionsForm check={check} />
+        </Card>
+      )}
+      {check?.lacksHalf && (
+        <DropZone
+          title="Or add a file"
+          hint="A package list goes with its system's /etc/os-release"
+          kept={check.given}
+        />
       )}
       {check?.error !== undefined && !isRefused && (
-        <Failure error={check.error} again={() => startCheck(check.input)} />
+        <Failure error={check.error} again={() => startCheck(check.given)} />
       )}
-      <div hidden={check !== undefined && check.error === undefined}>
-        <InventoryForm refused={isRefused ? check?.input : undefined} showOptions={needsOptions} />
+      <div hidden={Boolean(check?.isRunning || check?.summary || isAsking)}>
+        <InventoryForm />
       </div>
       {check?.summary && (
         <>
@@ -44,6 +52,25 @@ export function InventoryView({ host }: { host: OpenHost }) {
         </>
       )}
     </>
+  );
+}
+
+/** Where an option would mend a refusal, its message ends in advice for the command line, which the form replaces. */
+function listRefusals(readings: Reading[]): string[] {
+  if (readings.every(({ release }) => release))
+    return ["An os-release lists no packages. Add the system's package list."];
+  return readings.flatMap(({ name, refusal }) => {
+    if (refusal?.option === undefined) return refusal?.message ?? [];
+    if (refusal.option === "columns") return `${name}: choose the columns that hold the product and its version.`;
+    return `${refusal.message.split("; ")[0]}. Choose its ${refusal.option === "distro" ? "release" : "encoding"} below.`;
+  });
+}
+
+function Refusals({ messages }: { messages: string[] }) {
+  return (
+    <Notice tone="warning" role="alert">
+      <strong>Nothing has been checked.</strong> <Lines items={messages} />
+    </Notice>
   );
 }
 

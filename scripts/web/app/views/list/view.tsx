@@ -7,6 +7,7 @@ import { sentence } from "../../format.js";
 import { LISTS, type ListName } from "../../lists.js";
 import { Await, useOutcome } from "../../parts/await.js";
 import { Heading } from "../../parts/text.js";
+import { ProductLifecycle } from "../lifecycle.js";
 import { ChosenFilters, type ListProps, Toolbar } from "./controls.js";
 import { LISTINGS } from "./listings.js";
 import { Results } from "./results.js";
@@ -39,6 +40,7 @@ export function ListView({ host, list, query }: { host: OpenHost; list: ListName
         </div>
         {fields.length > 0 && <Sidebar {...props} host={host} counted={counted} />}
         <div class="results">
+          <ProductLifecycle host={host} query={query} />
           <Await answer={answer} scope="results" explain={() => fault && <Fault message={fault} />}>
             {(page) => <Results host={host} list={list} query={counted ?? query} page={page} />}
           </Await>
