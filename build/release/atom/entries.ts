@@ -19,6 +19,8 @@ export interface EntryDraft {
   changes?: (string | null | undefined)[];
   /** A page about it on another site. */
   url?: string | null;
+  /** The entry's link, for a record that the web pages do not show. */
+  href?: string;
 }
 
 const MAX_NAMED_PRODUCTS = 5;
@@ -89,7 +91,7 @@ export const ENTRY_DRAFTS: { [List in ListName]: (row: ListPage<List>["items"][n
     route: toRoute("lifecycles", product.id),
     title: `Life cycle: ${product.name}`,
     summary: [`The support dates of ${formatCounted(product.cycles.length, "release line")}.`],
-    url: product.url,
+    href: `https://endoflife.date/${product.id}`,
   }),
   products: ({ vendor, product, count }) => ({
     route: `cves?${formatParameters({ vendor, product })}`,

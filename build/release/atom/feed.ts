@@ -37,6 +37,7 @@ export function* formatAtom(catalogue: Catalogue, release: Release, set: PageSet
   });
   const credited = release.sources.filter((source) => entries.some(({ sources }) => sources.includes(source)));
   const title = `${release.feed}: ${nameSubscription(set.name)}`;
+  const view = set.list + (set.query && `?${new URLSearchParams(set.query)}`);
   const feed = [
     element("id", `urn:uuid:${deriveUuid(release, "atom", set.name)}`),
     element("title", release.sample ? `${title} (only a sample)` : title),
@@ -44,7 +45,7 @@ export function* formatAtom(catalogue: Catalogue, release: Release, set: PageSet
     element("author", [element("name", release.feed)]),
     link("self", "atom.xml", ATOM_TYPE),
     // Not `alternate`: some readers would resolve the entries' links against that.
-    link("related", `${WEB_PAGES}${set.list}${set.query && `?${new URLSearchParams(set.query)}`}`),
+    link("related", WEB_PAGES + (set.list === "lifecycles" ? "" : view)),
     ...(credited.length > 0 ? [element("rights", credited.map(formatFullCredit).join("\n\n"))] : []),
     ...entries.map(({ xml }) => xml),
   ];
@@ -59,7 +60,7 @@ function formatEntry(draft: EntryDraft, id: string, updated: string, credits: st
     element("title", cleanLine(draft.title), { type: "text" }),
     element("updated", updated),
     ...(draft.published ? [element("published", draft.published)] : []),
-    link("alternate", WEB_PAGES + draft.route),
+    link("alternate", draft.href ?? WEB_PAGES + draft.route),
     ...(related ? [link("related", related)] : []),
     element("summary", draft.summary.filter(Boolean).join(" "), { type: "text" }),
     ...(credits.length > 0 ? [element("rights", credits.join("; "))] : []),

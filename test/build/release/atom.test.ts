@@ -57,7 +57,7 @@ const titles = ({ entries }) => entries.map(({ title }) => title.value);
 it("gives the same records the same bytes", () => {
   const all = pages.map(({ name }) => format(name)).join("");
   expect(createHash("sha256").update(all).digest("hex")).toBe(
-    "383bcd7ec1b5abdc6598982e1e1b5d05cb108613ccc20a0b7fb7a307757d7f0e",
+    "e48ada3022619bb4308d62a2e45db216ae1adc2ff3c04074e82500b17ce3a249",
   );
 });
 
