@@ -7,7 +7,7 @@ import { quote } from "../records/text.js";
 import type { PageSet } from "../trust/release.js";
 import { type ListRequest, readListRequest } from "./filters.js";
 import { answerList, findPage } from "./lists.js";
-import { readParameters } from "./parameters.js";
+import { readParameters } from "./query-string.js";
 import { LIST_TYPES } from "./schemas.js";
 
 /** The pre-signed pages of each set: what `<list>?<query>&page=<n>` gets. An empty list has one. */

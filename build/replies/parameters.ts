@@ -10,8 +10,6 @@ export type Parameters = Readonly<Record<string, string | number | boolean | nul
 
 export const SORTS = ["published", "modified", "cvss", "epss", "kev_added"] as const;
 const MAX_VALUE_CHARACTERS = 2000;
-/** These take a comma list, so repeating one adds to it. */
-const COMMA_LISTS = new Set(["severity", "country", "source", "gang", "domain"]);
 const BOOLEANS = new Map(Object.entries({ true: true, 1: true, false: false, 0: false }));
 
 const text = (description: string) => z.string().optional().describe(description);
@@ -131,21 +129,6 @@ export const changesParametersSchema = z.strictObject({
 
 /** Of the routes that take no parameter. */
 export const noParametersSchema = z.strictObject({});
-
-/** Reads a query string, with or without its `?`. Leaves out empty values and the cache-buster `_`. */
-export function readParameters(queryString: string): Record<string, string> {
-  const values = new Map<string, string>();
-  for (const [name, raw] of new URLSearchParams(queryString)) {
-    const value = raw.trim();
-    if (name === "_" || value === "") continue;
-    const earlier = values.get(name);
-    if (earlier !== undefined && earlier !== value && !COMMA_LISTS.has(name)) {
-      throw new SealfeedError("invalid_parameter", `the parameter ${quote(name)} is given twice; give it once`);
-    }
-    values.set(name, earlier === undefined || earlier === value ? raw : `${earlier},${value}`);
-  }
-  return Object.fromEntries(values);
-}
 
 /** A query string, without its `?`. */
 export function formatParameters(parameters: Parameters): string {

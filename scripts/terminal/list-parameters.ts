@@ -4,7 +4,8 @@ import { SealfeedError } from "../../build/errors.js";
 import { nearest, quote } from "../../build/records/text.js";
 import { formatTime, parseDuration, parseTime } from "../../build/records/time.js";
 import type { Parameters } from "../../build/replies/parameters.js";
-import { badParameter, formatParameters, LIST_PARAMETERS, readParameters } from "../../build/replies/parameters.js";
+import { badParameter, formatParameters, LIST_PARAMETERS } from "../../build/replies/parameters.js";
+import { readParameters } from "../../build/replies/query-string.js";
 import type { ListName } from "../../build/trust/release.js";
 import { note } from "./output.js";
 

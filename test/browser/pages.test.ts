@@ -167,7 +167,7 @@ describe.each([
       expect(await enter(page, "Product", "Gatway")).toMatch(
         /0 vulnerabilities.*No record uses this name.*Near names.*does not mean that you are safe/s,
       );
-      expect(await click(page, "Acme Gateway")).toMatch(/1 vulnerability.*Names matched.*CVE-2024-1000/s);
+      expect(await click(page, "Acme Gateway (1)")).toMatch(/1 vulnerability.*Names matched.*CVE-2024-1000/s);
     });
 
     it("shows a query's error beside the form, and no rows", async () => {

@@ -5,7 +5,7 @@ import { silent } from "../../build/progress.js";
 import { BUILT_IN_NAME_ALIASES } from "../../build/records/name-aliases.js";
 import { makeIndexInMemory } from "../../build/release/write/index-files.js";
 import { listReply } from "../../build/replies/lists.js";
-import { readParameters } from "../../build/replies/parameters.js";
+import { readParameters } from "../../build/replies/query-string.js";
 import { makeLog } from "./log.js";
 
 export const ALIASES = { ...BUILT_IN_NAME_ALIASES, gangs: [] };

@@ -42,8 +42,12 @@ export async function servePages(feed) {
 
 /** nginx with the documented file, moved below a path prefix and without TLS, as an offline site has it. Gives its address. */
 export async function hostOnNginx(feed) {
-  const rewrite = `root ${feed.paths.public}; if ($uri !~ ^${PREFIX}) { return 404; } rewrite ^${PREFIX}$ /index.html last; rewrite ^${PREFIX}(.*) /$1;`;
-  const nginx = await startNginx("nginx-static.conf", { "root /var/lib/sealfeed/public;": rewrite }, { tls: false });
+  const replacements = {
+    "/var/lib/sealfeed/public;": `${feed.paths.public}; if ($uri !~ ^${PREFIX}?) { return 404; }`,
+    "# rewrite ^/feed$ /feed/": `rewrite ^${PREFIX.slice(0, -1)}$ ${PREFIX}`,
+    "# rewrite ^/feed": `rewrite ^${PREFIX.slice(0, -1)}`,
+  };
+  const nginx = await startNginx("nginx-static.conf", replacements, { tls: false });
   afterFile(nginx.stop);
   return nginx.url + PREFIX;
 }
@@ -98,7 +102,7 @@ export async function shownText(page) {
 /** Unfolds a list's counts and follows each, and each bar. Gives the number `shown` on it, and of the rows `found`. */
 export async function followCounts(page, route) {
   await visit(page, route);
-  for (const folded of ["aside details:not([open]) > summary", "main button.fold[aria-expanded=false]"]) {
+  for (const folded of [".facet:not([open]) > summary", "main button.fold[aria-expanded=false]"]) {
     await page.locator(folded).evaluateAll((all) => all.map((each) => each.click()));
     await page.waitForFunction(() => !document.querySelector("aside details[open] > summary:only-child"));
     await shownText(page);
@@ -109,14 +113,14 @@ export async function followCounts(page, route) {
       shown: Number((link.ariaLabel?.split(": ")[1] ?? link.querySelector(".count").textContent).replace(/\D/g, "")),
     })),
   );
-  // With the filters folded away, the lists that follow count nothing, and take half as long.
-  await page.locator(".all-filters").evaluate((filters) => filters.removeAttribute("open"));
+  // Only the totals are read. With the rest folded away, and a page of one row, little else is fetched.
+  await page.locator(".all-filters, .extra").evaluateAll((all) => all.map((each) => each.removeAttribute("open")));
   return page.evaluate(async (followed) => {
     const isAwaited = () =>
       document.querySelector("[data-address]").dataset.address !== location.hash ||
       document.querySelector(".lead-part[aria-busy=true]");
     for (const link of followed) {
-      location.hash = link.href;
+      location.hash = `${link.href}&limit=1`;
       while (isAwaited()) await new Promise((resolve) => setTimeout(resolve));
       link.found = Number.parseInt(document.querySelector("#outcome")?.textContent.replaceAll(",", ""), 10);
     }

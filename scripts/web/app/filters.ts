@@ -1,9 +1,8 @@
 // How a click changes a list's parameters. Every change keeps the other filters, and leads to the first page.
 import { compareText } from "../../../build/records/text.js";
+import { COMMA_LISTS } from "../../../build/replies/query-string.js";
 import type { Query } from "../protocol.js";
 
-/** These take several values, with commas between them. */
-const COMMA_LISTS = new Set(["severity", "gang", "country", "source", "domain"]);
 const NOT_FILTERS = ["page", "limit", "sort"];
 
 export function omit(query: Query, ...names: string[]): Query {

@@ -58,5 +58,7 @@ addEventListener("pageshow", ({ persisted }) => persisted && retry());
 // The reader may have signed in from another tab.
 addEventListener("focus", async () => {
   const host = await feed.open().catch(() => undefined);
-  if (host?.place === "signed-out" || hasCode(failures.worst, "missing_key")) retry();
+  if (host?.place !== "signed-out" && !hasCode(failures.worst, "missing_key")) return;
+  hasRenewed = false;
+  retry();
 });

@@ -1,3 +1,5 @@
+import { describeError } from "../../../build/errors.js";
+import { readParameters } from "../../../build/replies/query-string.js";
 import type { Query } from "../protocol.js";
 
 /** An address such as `#/cves?kev=true` or `#/cves/CVE-2024-3094`. The front page has an empty section. */
@@ -5,17 +7,18 @@ export interface Route {
   section: string;
   id: string;
   query: Query;
+  /** Why the parameters cannot be read. `query` is then empty. */
+  fault?: string;
 }
 
 export function parseRoute(hash: string): Route {
   const [, section = "", id = "", query = ""] = /^#?\/?([^/?]*)\/?([^?]*)\??(.*)$/s.exec(hash) ?? [];
-  return { section, id: decode(id).trim(), query: parseQuery(query) };
-}
-
-/** Leaves out empty values, as the API does. */
-export function parseQuery(text: string): Query {
-  const pairs = [...new URLSearchParams(text)].map(([name, value]): [string, string] => [name, value.trim()]);
-  return Object.fromEntries(pairs.filter(([name, value]) => name !== "_" && value !== ""));
+  const place = { section, id: decode(id).trim() };
+  try {
+    return { ...place, query: readParameters(query) };
+  } catch (error) {
+    return { ...place, query: {}, fault: describeError(error) };
+  }
 }
 
 /** Leaves out the empty values. */

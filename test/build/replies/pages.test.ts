@@ -2,7 +2,7 @@ import { expect, it } from "vitest";
 import { finish } from "../../../build/index/work.js";
 import { listReply } from "../../../build/replies/lists.js";
 import { checkPageSet, pageReplies } from "../../../build/replies/pages.js";
-import { readParameters } from "../../../build/replies/parameters.js";
+import { readParameters } from "../../../build/replies/query-string.js";
 import { catchFailure, makeCatalogue, NOW, readData } from "../../support/catalogue.js";
 import { affected, cve } from "../../support/records.js";
 

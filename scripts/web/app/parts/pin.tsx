@@ -13,8 +13,8 @@ export function PinCard({ pin }: { pin: string }) {
     <Card title="The pin">
       <pre class="pin">{pin}</pre>
       <p class="muted">
-        The pin names the key behind every signature here. It came from this same host, so it shows only that the data
-        is intact. To know who signed, compare it with a pin that the publisher gave you another way.
+        The pin names the key behind every signature here. It came from this same host, so at most it shows that the
+        data is intact. To know who signed, compare it with a pin that the publisher gave you another way.
       </p>
       <Await answer={feed.publisher()}>
         {(publisher) =>

@@ -1,6 +1,6 @@
 // How each type of record looks in a list.
 import type { ComponentChildren } from "preact";
-import { formatCount, formatCounted } from "../../../../build/progress.js";
+import { formatCounted } from "../../../../build/progress.js";
 import type { CveRow } from "../../../../build/records/rows.js";
 import type { Breach } from "../../../../build/records/schemas.js";
 import type { ListPage } from "../../../../build/replies/schemas.js";
@@ -80,7 +80,7 @@ const ROWS: { [Name in ListName]: (row: RowOf<Name>, query: Query) => RowParts }
   }),
   products: (product) => ({
     name: <ProductLink named={product} />,
-    badges: <Badge>{formatCount(product.count)} under this name</Badge>,
+    details: [`${countRecords("cves", product.count)} under this very name`],
   }),
 };
 

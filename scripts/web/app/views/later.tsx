@@ -3,14 +3,15 @@ import { isListName } from "../lists.js";
 import type { Route } from "../route.js";
 import { InventoryView } from "./inventory/view.js";
 import { ListView } from "./list/view.js";
-import { NoSuchPage } from "./missing.js";
+import { BadAddress, NoSuchPage } from "./missing.js";
 import { RECORD_VIEWS } from "./record.js";
 import { SearchView } from "./search.js";
 import { TrustView } from "./trust.js";
 
 /** The views that the front page does without. They load together, since they share most of their parts. */
-export function LaterView({ host, route: { section, id, query } }: { host: Host; route: Route }) {
+export function LaterView({ host, route: { section, id, query, fault } }: { host: Host; route: Route }) {
   if (host.place === "signed-out" || (section === "trust" && id === "")) return <TrustView host={host} />;
+  if (fault) return <BadAddress fault={fault} />;
   if (isListName(section))
     return id === "" ? <ListView host={host} list={section} query={query} /> : RECORD_VIEWS[section](host, id);
   if (id !== "") return <NoSuchPage />;

@@ -15,6 +15,15 @@ export function NoSuchPage() {
   );
 }
 
+export function BadAddress({ fault }: { fault: string }) {
+  return (
+    <>
+      <Heading title="Nothing was searched" />
+      <p>This address is ambiguous: {fault}.</p>
+    </>
+  );
+}
+
 export function NotFound({ host, id, error }: { host: OpenHost; id: string; error: unknown }) {
   return (
     <>

@@ -13,6 +13,7 @@ import { Rows } from "../../parts/rows.js";
 import { Folded, joined } from "../../parts/text.js";
 import { nameProduct } from "../../products.js";
 import { listHref } from "../../route.js";
+import { Fold, isWide } from "./fold.js";
 import { LISTINGS } from "./listings.js";
 
 /** Fewer records are taken in at a glance. */
@@ -41,7 +42,11 @@ export function Results({ host, list, query, page }: PageProps & { host: OpenHos
           </Notice>
         )}
         {total === 0 && <NotSafe />}
-        {total >= WORTH_A_CHART && isCounted(list) && <DateChart list={list} filters={query} />}
+        {total >= WORTH_A_CHART && isCounted(list) && (
+          <Fold title="Chart by date" kind="extra" startsOpen={isWide()}>
+            <DateChart list={list} filters={query} />
+          </Fold>
+        )}
         {total > 0 && items.length === 0 && (
           <p class="muted">
             This page is past the end. <a href={listHref(list, change(query, {}))}>Go to the first page</a>
@@ -88,11 +93,7 @@ export function PageHints({ list, query, page }: PageProps) {
           )}
         </p>
       ))}
-      {hints.guessed && (
-        <p>
-          The country is guessed from the domain for {formatCount(hints.guessed)} of these {formatCount(page.total)}.
-        </p>
-      )}
+      {hints.guessed && <p>The country is guessed from the domain for {formatCount(hints.guessed)} of these.</p>}
     </Notice>
   );
 }
@@ -102,7 +103,7 @@ function NameHints({ hints, total, others }: { hints: Hints; total: number; othe
   const { matched_names, related_names, unattributed } = hints;
   const isUnknown = matched_names.length === 0 && total === 0;
   if (!isUnknown && matched_names.length + related_names.length + unattributed.count === 0) return null;
-  return (
+  const notice = (
     <Notice tone={isUnknown ? "warning" : undefined}>
       {isUnknown && (
         <p>
@@ -127,6 +128,12 @@ function NameHints({ hints, total, others }: { hints: Hints; total: number; othe
         </p>
       )}
     </Notice>
+  );
+  if (total === 0) return notice;
+  return (
+    <Fold title="Names included and left out" kind="extra" startsOpen={isWide()}>
+      {notice}
+    </Fold>
   );
 }
 

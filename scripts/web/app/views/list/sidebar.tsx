@@ -1,18 +1,17 @@
-import { useState } from "preact/hooks";
+import { readParameters } from "../../../../../build/replies/query-string.js";
 import type { OpenHost, Query } from "../../../protocol.js";
-import { Button, type Children } from "../../../shared/blocks.js";
+import { Button } from "../../../shared/blocks.js";
 import { feed, remembered } from "../../feed/feed.js";
 import { pickFilters } from "../../filters.js";
 import { isCounted, type ListName } from "../../lists.js";
 import { Await, useOutcome } from "../../parts/await.js";
 import { Counts } from "../../parts/charts.js";
 import { FACETS, FacetCounts, linkValue } from "../../parts/facets.js";
-import { listHref, parseQuery } from "../../route.js";
+import { listHref } from "../../route.js";
 import { Field, FilterForm, type ListProps } from "./controls.js";
+import { Fold, isWide } from "./fold.js";
 import { LISTINGS, PARAMETER_LABELS } from "./listings.js";
 
-/** Where the stylesheet puts the filters beside the results. */
-const WIDE = "(min-width: 60rem)";
 /** The page sets that every release has. The filters do their work. */
 const STANDARD_SETS = ["advisories", "cves-kev", "cves-kev-added", "cves-critical", "cves-exploit"];
 
@@ -31,7 +30,7 @@ export function Sidebar({ host, counted, ...props }: ListProps & { host: OpenHos
   const { flags, facets, fields } = LISTINGS[list];
   return (
     <aside aria-label="Filters" tabIndex={-1}>
-      <Fold title="Filters" kind="all-filters" startsOpen={matchMedia(WIDE).matches}>
+      <Fold title="Filters" kind="all-filters" startsOpen={isWide()}>
         {counted && flags && (
           <Fold title="Exploitation">
             <FlagCounts list={list} flags={flags} query={counted} />
@@ -63,22 +62,6 @@ export function Sidebar({ host, counted, ...props }: ListProps & { host: OpenHos
   );
 }
 
-/** What is folded away is not asked for. */
-function Fold({
-  title,
-  kind = "facet",
-  startsOpen = true,
-  children,
-}: Children & { title: string; kind?: string; startsOpen?: boolean }) {
-  const [isOpen, setOpen] = useState(startsOpen);
-  return (
-    <details class={kind} open={isOpen} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
-      <summary class={kind === "facet" ? undefined : "button small"}>{title}</summary>
-      {isOpen && children}
-    </details>
-  );
-}
-
 function FlagCounts({ list, flags, query }: { list: ListName; flags: string[]; query: Query }) {
   const listed = useOutcome(feed.list(list, query)).value?.total;
   const describe = ({ flag, total }: { flag: string; total: number }) => ({
@@ -105,7 +88,7 @@ function PublishersLists({ host, list }: { host: OpenHost; list: ListName }) {
       <ul class="lines">
         {sets.map(({ name, query }) => (
           <li key={name}>
-            <a href={listHref(list, parseQuery(query))}>{name}</a>
+            <a href={listHref(list, readParameters(query))}>{name}</a>
           </li>
         ))}
       </ul>

@@ -1,9 +1,9 @@
 import { atomPath } from "../../../../../build/packet/paths.js";
+import { readParameters } from "../../../../../build/replies/query-string.js";
 import { ATOM_TYPE, listAtomSets, SUBSCRIPTIONS } from "../../../../../build/replies/subscriptions.js";
 import type { ListName, PageSet } from "../../../../../build/trust/release.js";
 import type { OpenHost, Query } from "../../../protocol.js";
 import { omit } from "../../filters.js";
-import { parseQuery } from "../../route.js";
 
 const spell = (query: Query): string =>
   JSON.stringify(Object.entries(omit(query, "page", "limit")).sort()).toLowerCase();
@@ -13,7 +13,7 @@ export function Subscribe({ host, list, query }: { host: OpenHost; list: ListNam
   const sets = listAtomSets(host.release).filter((set) => set.list === list);
   // The advisories' own feed leaves malware out, but is still the one for that list.
   const fits = (set: PageSet) =>
-    spell(query) === spell(parseQuery(set.query)) || (set.name === list && spell(query) === spell({}));
+    spell(query) === spell(readParameters(set.query)) || (set.name === list && spell(query) === spell({}));
   const found = sets.find(fits);
   if (!found) return null;
   // Whoever asks for the exploited ones wants to hear of old flaws too.

@@ -3,13 +3,15 @@ import { describeError, hasCode } from "../../../../../build/errors.js";
 import type { OpenHost, Query } from "../../../protocol.js";
 import { joinClasses, Notice } from "../../../shared/blocks.js";
 import { feed } from "../../feed/feed.js";
+import { isFaultyQuestion } from "../../feed/questions.js";
+import { respell } from "../../filters.js";
 import { sentence } from "../../format.js";
 import { LISTS, type ListName } from "../../lists.js";
 import { Await, useOutcome } from "../../parts/await.js";
 import { Heading } from "../../parts/text.js";
 import { ProductLifecycle } from "../lifecycle.js";
 import { ChosenFilters, type ListProps, Toolbar } from "./controls.js";
-import { LISTINGS } from "./listings.js";
+import { LISTINGS, PARAMETER_LABELS } from "./listings.js";
 import { Results } from "./results.js";
 import { Sidebar } from "./sidebar.js";
 import { Subscribe } from "./subscribe.js";
@@ -25,33 +27,34 @@ export function ListView({ host, list, query }: { host: OpenHost; list: ListName
     faulty: fault && (hasCode(error, "invalid_query") ? "q" : /^\w+/.exec(fault)?.[0]),
   };
   // Counts wait for the list, so that a mistake in the question is told once, and costs one request.
-  const counted = useLast(value && !isPending ? query : undefined, error !== undefined);
+  const counted = useLast(value && !isPending ? respell(query, value.query) : undefined, error !== undefined);
   return (
     <>
       <Heading title={LISTS[list].title} />
       <p class="muted lead">
-        {lead}
+        <span class="about">{lead}</span>
         <Subscribe host={host} list={list} query={query} />
       </p>
       <div class={joinClasses("listing", fields.length > 0 && "with-sidebar")}>
         <div class="controls">
           <Toolbar {...props} />
-          <ChosenFilters {...props} />
+          <ChosenFilters {...props} query={isPending ? query : (counted ?? query)} />
+          {fields.length > 0 && (
+            <button type="button" class="skip" onClick={() => document.querySelector<HTMLElement>("aside")?.focus()}>
+              Skip to the filters
+            </button>
+          )}
         </div>
-        {fields.length > 0 && <Sidebar {...props} host={host} counted={counted} />}
         <div class="results">
           <ProductLifecycle host={host} query={query} />
           <Await answer={answer} scope="results" explain={() => fault && <Fault message={fault} />}>
             {(page) => <Results host={host} list={list} query={counted ?? query} page={page} />}
           </Await>
         </div>
+        {fields.length > 0 && <Sidebar {...props} host={host} counted={counted} />}
       </div>
     </>
   );
-}
-
-export function isFaultyQuestion(error: unknown): boolean {
-  return hasCode(error, "invalid_parameter", "invalid_query");
 }
 
 /** The last question that had an answer, unless the present one has failed. */
@@ -65,7 +68,8 @@ export function Fault({ message }: { message: string }) {
   return (
     <Notice tone="danger" role="alert">
       <p id="fault">
-        <strong>Nothing was searched.</strong> {sentence(message)}
+        <strong>Nothing was searched.</strong>{" "}
+        {sentence(message.replace(/^\w+(?=:)/, (name) => PARAMETER_LABELS.get(name) ?? name))}
       </p>
     </Notice>
   );
