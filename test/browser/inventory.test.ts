@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { afterAll, afterEach, beforeEach, describe, expect, it } from "vitest";
 import { readWebFiles } from "../../build/feed/web-files.js";
 import { parseVersionRange } from "../../build/records/ranges.js";
+import { makeZip } from "../support/archives.js";
 import { launchBrowser, listAxeFaults, openPage, PHONE, scrollsSideways } from "../support/browser.js";
 import { makeFeed } from "../support/feed.js";
 import { makeEntry } from "../support/match.js";
@@ -149,6 +150,24 @@ describe("a sheet", () => {
     expect(await report()).toMatch(/(?<!Teapot )Teapot 1\.0/);
   });
 
+  it("may be a workbook with headings of its own, whose cover counts as no item", async () => {
+    const cell = (text, column, row) => `<c r="${"ABC"[column]}${row}" t="inlineStr"><is><t>${text}</t></is></c>`;
+    const row = (cells, at) =>
+      `<row r="${at + 1}">${cells.map((text, column) => cell(text, column, at + 1)).join("")}</row>`;
+    const sheet = (...rows) => `<worksheet><sheetData>${rows.map(row).join("")}</sheetData></worksheet>`;
+    const workbook = makeZip({
+      "xl/workbook.xml": '<sheet name="Cover" r:id="a"/><sheet name="Stock" r:id="b"/>',
+      "xl/_rels/workbook.xml.rels": '<Relationship Id="a" Target="a.xml"/><Relationship Id="b" Target="b.xml"/>',
+      "xl/a.xml": sheet(["Our stock"], ["Do not share"]),
+      "xl/b.xml": sheet(["Programm", "Stand"], ["Acme Gateway", "2.0.3"]),
+    });
+    await choose(["stock.xlsx", workbook]);
+    await page.getByRole("combobox", { name: "Product" }).selectOption("Programm");
+    await page.getByRole("combobox", { name: "Version" }).selectOption("Stand");
+    await press("Check again");
+    expect(await report()).toMatch(/1\s+of 1 item affected.*\n0\s+that could not be checked/s);
+  });
+
   it("may be given a host column after it was read without one", async () => {
     await choose(["a.csv", "Kasten,Vendor,Product,Version\nbox1,Acme,Gateway,2.0.3"]);
     expect(await report()).not.toContain("host from");
@@ -186,4 +205,10 @@ describe("a lock file", () => {
     expect(file.suggestedFilename()).toBe("patch-plan.csv");
     expect(readFileSync(await file.path(), "utf8")).toMatch(/^.*upgrade_to.*\n.*chalky.*remove.*\n.*leaf.*1\.1\.0/);
   });
+});
+
+it("brings the seal to the release that a check has used", async () => {
+  await feed.release({ cve: [cve("CVE-2024-1001")] }, { webFiles: readWebFiles() });
+  await choose(["a.csv", "Product,Version\nTeapot,1.0"]);
+  await expect.poll(report, { timeout: 30_000 }).toMatch(/Release 2,.*Checked against release 2/s);
 });

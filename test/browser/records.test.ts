@@ -33,6 +33,13 @@ const feed = await makeFeed(
         sources: ["kev"],
         ...assessed("unknown", "CISA says that the product could be end-of-life"),
       }),
+      cve("CVE-2024-1003", {
+        affected: [
+          makeEntry("bob / loader", "2.3.6", { source: "adp", fixed_in: ["2.3.7"] }),
+          makeEntry("bob / loader", "<2.3.7", { source: "GHSA-1", purl: "pkg:npm/loader", fixed_in: ["2.3.7"] }),
+        ],
+        ...assessed("available", "fixed versions"),
+      }),
       cve("CVE-2023-1002", assessed("none", "the product is no longer supported")),
       ...ids(2000, 30).map((id) => cve(id, { title: `Flaw ${id}` })),
     ],
@@ -83,6 +90,11 @@ describe("a vulnerability's page", () => {
       expect.stringContaining("Mesh Driver LTS"),
     ]);
     expect(await card("Affected versions").innerText()).toContain("exploited list names Acme Graphics Stack");
+  });
+
+  it("gives a fix that only an advisory names, on that advisory's word", async () => {
+    await moveTo(page, "cves/CVE-2024-1003");
+    expect(await rows("What to do")).toEqual(["bob loader pkg:npm/loader 2.3.7 GHSA-1"]);
   });
 
   it("speaks only for this feed where it has nothing but a listing", async () => {
@@ -152,5 +164,5 @@ it("a product's list shows its own life cycle alone, which has a page", async ()
   expect(await moveTo(page, "cves?vendor=Acme+Software+Ltd&product=Acme+Mesh+Driver")).toContain(
     "Supported: 5, 4 until 2999-01-01. The newest that has ended is 3.",
   );
-  expect(await click(page, "Life cycle of Mesh")).toMatch(/5\s+-\s+No date yet.*2999-01-01\s+-.*2020-01-31 Ended/s);
+  expect(await click(page, "Life cycle of Mesh")).toMatch(/5\s+No date yet\s+4\s+2999-01-01\s+3\s+2020-01-31 Ended/);
 });

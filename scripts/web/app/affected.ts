@@ -55,7 +55,15 @@ function isSameProduct(a: Spelling, b: Spelling): boolean {
 /** Those of the first source that names fixes. Sources are never mixed: one's fix may be vulnerable by another. */
 export function listFixing(product: Product): Affected[] {
   const fixing = product.filter(({ fixed_in }) => fixed_in?.length);
-  return fixing.filter(({ source }) => source === fixing[0]?.source);
+  return fixing.filter(({ source }) => source === fixing[0]?.source).map((entry) => creditFixes(entry, fixing));
+}
+
+/** The build lends one source's fixes to another's entry. The credit goes to a source whose ranges end at them. */
+function creditFixes(entry: Affected, others: Affected[]): Affected {
+  const endsAtThem = ({ ranges }: Affected) =>
+    entry.fixed_in?.every((fix) => ranges.some(({ max, max_inclusive }) => max === fix && !max_inclusive));
+  const { source, provider } = [entry, ...others].find(endsAtThem) ?? entry;
+  return { ...entry, source, provider };
 }
 
 /** CISA's list words its names loosely and gives no versions, so a name that only it has is no further product. */

@@ -18,6 +18,7 @@ const SOURCES = table({
   ssvc: "An assessment",
   osv: "OSV",
   csaf: "CSAF advisories",
+  endoflife: "endoflife.date",
   hibp: "Have I Been Pwned",
   sec: "SEC filings",
   kvkk: "KVKK (Türkiye)",

@@ -69,7 +69,8 @@ function ProductTable({ heading, products, pick, list }: ProductTableProps) {
 }
 
 function Names({ product }: { product: Product }) {
-  const [, ...others] = distinctNames(product);
+  const [own = "", ...all] = distinctNames(product);
+  const others = all.filter((name) => !own.toLowerCase().endsWith(name.toLowerCase()));
   const where = nameDistribution(product[0]) ?? product.find(({ purl }) => purl)?.purl;
   return (
     <>

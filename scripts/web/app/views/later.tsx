@@ -14,7 +14,7 @@ export function LaterView({ host, route: { section, id, query, fault } }: { host
   if (fault) return <BadAddress fault={fault} />;
   if (isListName(section))
     return id === "" ? <ListView host={host} list={section} query={query} /> : RECORD_VIEWS[section](host, id);
-  if (id !== "") return <NoSuchPage />;
+  if (id !== "") return section === "lifecycles" ? RECORD_VIEWS.lifecycles(host, id) : <NoSuchPage />;
   if (section === "search") return <SearchView host={host} words={query.q ?? ""} />;
   return section === "inventory" ? <InventoryView host={host} /> : <NoSuchPage />;
 }

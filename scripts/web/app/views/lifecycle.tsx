@@ -1,8 +1,9 @@
 // When each line of a product's releases stops getting fixes: on a page of its own, and above the product's list.
+import type { ComponentChildren } from "preact";
 import { listExamples } from "../../../../build/match/report/wording.js";
 import type { Cycle, Lifecycle } from "../../../../build/records/schemas.js";
 import type { OpenHost, Query } from "../../protocol.js";
-import { Badge, Card, Table } from "../../shared/blocks.js";
+import { Badge, Card, Hint, Table } from "../../shared/blocks.js";
 import { remembered } from "../feed/feed.js";
 import { useOutcome } from "../parts/await.js";
 import { RecordHeading, type RecordProps } from "../parts/record.js";
@@ -11,15 +12,26 @@ import { listHref, recordHref } from "../route.js";
 
 const SUPPORTED_NAMED = 6;
 
+/** One that no cycle fills is left out. */
+const COLUMNS: Record<string, (cycle: Cycle) => ComponentChildren> = {
+  Release: ({ label }) => label,
+  "Came out": ({ released }) => released,
+  "Support ends": (cycle) => [
+    typeof cycle.ends === "string" ? `${cycle.ends} ` : !cycle.ends && "No date yet",
+    hasEnded(cycle) && <Badge tone="warning">Ended</Badge>,
+  ],
+  "Extended until": ({ extended_until }) => extended_until,
+  "Newest version": ({ latest }) => latest,
+};
+
 const findLifecycle = remembered(async (vendor: string | null, product: string) =>
   (await import("../feed/lifecycles.js")).findLifecycle(vendor, product),
 );
 
 export function LifecycleView({ record: lifecycle }: RecordProps<Lifecycle>) {
   const { name, url, cycles, support, extended_support } = lifecycle;
-  const hasExtended = cycles.some(({ extended_until }) => extended_until);
-  const headings = ["Release", "Came out", `${support ?? "Support"} ends`, "Newest version"];
-  if (hasExtended) headings.push(`${extended_support ?? "Extended support"} ends`);
+  const columns = Object.entries(COLUMNS).filter(([, show]) => cycles.some(show));
+  const toRow = (cycle: Cycle) => columns.map(([, show]) => show(cycle) ?? "-");
   return (
     <>
       <RecordHeading list="products" title={`Life cycle of ${name}`} />
@@ -29,18 +41,13 @@ export function LifecycleView({ record: lifecycle }: RecordProps<Lifecycle>) {
       </p>
       <Card>
         <Folded items={cycles} first={20}>
-          {(shown) => <Table headings={headings} rows={shown.map((cycle) => toRow(cycle).slice(0, headings.length))} />}
+          {(shown) => <Table headings={columns.map(([heading]) => heading)} rows={shown.map(toRow)} />}
         </Folded>
+        {support && <Hint>The vendor's term for support: {support}</Hint>}
+        {extended_support && <Hint>For extended support: {extended_support}</Hint>}
       </Card>
     </>
   );
-}
-
-function toRow(cycle: Cycle) {
-  const { label, released, ends, latest, extended_until } = cycle;
-  const end = typeof ends === "string" ? `${ends} ` : !ends && "No date yet";
-  const badge = hasEnded(cycle) && <Badge tone="warning">Ended</Badge>;
-  return [label, released ?? "-", [end, badge], latest ?? "-", extended_until ?? "-"];
 }
 
 /** Nothing, unless the list is of a product that has a life cycle. */
@@ -57,11 +64,14 @@ function Summary({ answer }: { answer: Promise<Lifecycle | undefined> }) {
   const ended = lifecycle.cycles.find(hasEnded);
   return (
     <p class="lifecycle">
-      <a href={recordHref("products", lifecycle.id)}>Life cycle of {lifecycle.name}</a>.{" "}
-      {named.length > 0
-        ? keepWhole(`Supported: ${listExamples(named, SUPPORTED_NAMED)}.`)
-        : "No release is still supported."}
-      {ended && named.length > 0 && ` The newest that has ended is ${ended.label}.`}
+      <a href={recordHref("lifecycles", lifecycle.id)}>Life cycle of {lifecycle.name}</a>
+      <span>
+        .{" "}
+        {named.length > 0
+          ? keepWhole(`Supported: ${listExamples(named, SUPPORTED_NAMED)}.`)
+          : "Every release that this feed lists has ended, but it may lack newer ones."}
+        {ended && named.length > 0 && ` The newest that has ended is ${ended.label}.`}
+      </span>
     </p>
   );
 }

@@ -10,19 +10,20 @@ import { AdvisoryView } from "./advisory.js";
 import { CveView } from "./cve.js";
 import { GangView, listGangSources } from "./gang.js";
 import { LifecycleView } from "./lifecycle.js";
-import { NotFound } from "./missing.js";
+import { NoSuchPage, NotFound } from "./missing.js";
 import { BreachView, IncidentView, NewsView } from "./reports.js";
 
 type Show = (host: OpenHost, id: string) => ComponentChildren;
 
-export const RECORD_VIEWS: Record<ListName, Show> = {
+export const RECORD_VIEWS: Record<ListName | "lifecycles", Show> = {
   cves: showWith(feed.cve, CveView),
   advisories: showWith(feed.advisory, AdvisoryView),
   news: showWith(feed.newsItem, NewsView),
   incidents: showWith(feed.incident, IncidentView),
   breaches: showWith(feed.breach, BreachView),
   gangs: showWith(feed.gang, GangView, listGangSources),
-  products: showWith(feed.lifecycle, LifecycleView),
+  products: () => <NoSuchPage />,
+  lifecycles: showWith(feed.lifecycle, LifecycleView),
 };
 
 function showWith<Shown extends { sources: string[] }>(

@@ -182,7 +182,7 @@ function describePlanRow(row: PlanRow) {
 }
 
 function describeEnded(entry: EndOfLife) {
-  const link = <a href={recordHref("products", entry.lifecycle)}>{nameEnded(entry)}</a>;
+  const link = <a href={recordHref("lifecycles", entry.lifecycle)}>{nameEnded(entry)}</a>;
   return [
     [link, <Hosts hosts={entry.hosts} />],
     <div class="statement">{keepWhole(sentence(describeEndOfLife(entry)))}</div>,

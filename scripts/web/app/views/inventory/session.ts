@@ -1,6 +1,7 @@
 // The check that is running or done. It outlives its view, so that Back from a finding's page returns to the report,
 // but it is stored nowhere: closing the tab ends it.
 import { useLayoutEffect, useState } from "preact/hooks";
+import { SealfeedError } from "../../../../../build/errors.js";
 import type { Assessment } from "../../../../../build/match/finding.js";
 import type {
   CheckOutcome,
@@ -11,6 +12,7 @@ import type {
   ReportSummary,
 } from "../../../inventory-protocol.js";
 import type { Step } from "../../../protocol.js";
+import { reportFailure } from "../../feed/failures.js";
 import { feed } from "../../feed/feed.js";
 import { FeedWorker } from "../../feed/worker.js";
 
@@ -42,7 +44,8 @@ export class Check {
 
   async run(): Promise<void> {
     try {
-      const { place, pin } = await feed.open();
+      const host = await feed.open();
+      const { place, pin } = host;
       const outcome = await this.worker.ask<CheckOutcome>(
         { method: "check", args: [{ place, pin }, this.given] },
         (step) => {
@@ -51,6 +54,9 @@ export class Check {
         },
       );
       [this.readings, this.summary] = [outcome.readings, outcome.summary];
+      // The seal names the release that the pages opened, and the check opens the newest.
+      if (this.summary && "release" in host && host.release.number !== this.summary.releaseNumber)
+        reportFailure(new SealfeedError("conflict", "the host has moved on to another release"));
     } catch (error) {
       this.error = error;
     }
