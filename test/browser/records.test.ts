@@ -44,7 +44,14 @@ const feed = await makeFeed(
       ...ids(2000, 30).map((id) => cve(id, { title: `Flaw ${id}` })),
     ],
     advisory: [
-      advisory("ALPINE-CVE-2023-1", { affected: [alpine("3.16", "1.1.1t-r0"), alpine("3.17", "3.0.8-r0")] }),
+      advisory("ALPINE-CVE-2023-1", {
+        affected: [
+          alpine("3.16", "1.1.1t-r0"),
+          alpine("3.17", "3.0.8-r0"),
+          { ...alpine("3.15"), fixed_in: [] },
+          affected(null, "tlslib", { source: "osv" }),
+        ],
+      }),
       advisory("MAL-2024-1", {
         affected: [affected(null, "chalky", { purl: "pkg:npm/chalky", versionRange: "5.6.1" })],
       }),
@@ -128,6 +135,7 @@ describe("an advisory's page", () => {
   it("names the distribution of each fix", async () => {
     await moveTo(page, "advisories/ALPINE-CVE-2023-1");
     expect(await rows("What to do")).toEqual(["tlslib Alpine 3.16 1.1.1t-r0 OSV", "tlslib Alpine 3.17 3.0.8-r0 OSV"]);
+    expect(await page.locator(".unfixed").innerText()).toBe("No fixed version is named for tlslib on Alpine 3.15");
   });
 
   it("says plainly that a malware report is one", async () => {

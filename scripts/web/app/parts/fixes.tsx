@@ -4,7 +4,7 @@ import type { Affected } from "../../../../build/records/schemas.js";
 import { Card, Hint, Table } from "../../shared/blocks.js";
 import { listFixing, nameDistribution, type Product, partByKev } from "../affected.js";
 import { describeRange, nameSource } from "../plain-words.js";
-import { distinctNames } from "../products.js";
+import { distinctNames, nameProduct } from "../products.js";
 import { ProductLink } from "./links.js";
 import { Folded, keepWhole, Listed } from "./text.js";
 
@@ -14,7 +14,11 @@ const NUMERIC_ORDER = new Intl.Collator("en", { numeric: true });
 /** The versions to update to, by product; and the products that are left without one. */
 export function Fixes({ products }: { products: Product[] }) {
   const fixed = products.filter((product) => listFixing(product).length > 0);
-  const unfixed = partByKev(products).exact.filter((product) => !fixed.includes(product));
+  // Beside the fixes of its packages, that "openssl" itself has none would read as a contradiction.
+  const fixedNames = new Set(fixed.map(([first]) => nameProduct(first)));
+  const unfixed = partByKev(products).exact.filter(
+    (product) => !fixed.includes(product) && (product[0].purl !== null || !fixedNames.has(labelProduct(product))),
+  );
   return (
     <>
       {fixed.length > 0 && <ProductTable heading="Fixed in" products={fixed} pick={listFixing} list={listFixes} />}

@@ -20,8 +20,8 @@ const COLUMNS: Record<string, (cycle: Cycle) => ComponentChildren> = {
     typeof cycle.ends === "string" ? `${cycle.ends} ` : !cycle.ends && "No date yet",
     hasEnded(cycle) && <Badge tone="warning">Ended</Badge>,
   ],
-  "Extended until": ({ extended_until }) => extended_until,
-  "Newest version": ({ latest }) => latest,
+  "Extended to": ({ extended_until }) => extended_until,
+  Newest: ({ latest }) => latest,
 };
 
 const findLifecycle = remembered(async (vendor: string | null, product: string) =>
