@@ -4,6 +4,7 @@ import { describeError, FileError, SealfeedError } from "../errors.js";
 import { DAY_MS, MIB } from "../limits.js";
 
 // The cells of an Excel workbook, as text. The libraries for this are asynchronous or no longer kept on npm.
+// read-excel-file also leaves merged cells empty, and gives `7.1` for a version shown as `7.10`.
 
 export interface Worksheet {
   name: string;

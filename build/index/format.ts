@@ -5,7 +5,22 @@ import { RECORD_TYPES, timeSchema } from "../records/schemas.js";
 import { digestSchema, listedSnapshotSchema, namedIndexSchema } from "../trust/release.js";
 
 // The published index: three segments, each of sorted tables, cut into leaves that are named by digest.
-// docs/formats.md has the layout.
+//
+// A root is JSON, as in the schemas below, and a directory page is a JSON list of children. leaf.ts has a leaf's bytes.
+// A segment numbers each type's records from the oldest. Those are document ids, and the recent segment's go on from
+// the base's. Tables that start with a dot exist for each type, as in `cve.words`. An empty table is left out.
+//
+//   .words       a word -> document ids (word-leaf.ts)
+//   .positions   a word -> where it occurs (positions.ts)
+//   .sets        a facet's value, an id, a product or a group of `stats` -> document ids
+//   .named       a vendor's key, or a product's with its vendor's -> document ids
+//   .rows        an id -> its row (row.ts). The directory goes by document id
+//   .published, .changed, .modified, .kev_added, .cvss, .epss: sorted columns (column-leaf.ts)
+//   names        a key of `.named`, or a paired product -> a line of JSON for each product, for hints
+//   near         a name's start, end or later words -> the same
+//   match.*      the matching table (match-pages.ts)
+//
+// The base also has `spellings`, `links`, `.seq` and `match.seqs`, which only the making of a recent segment reads.
 
 /** Raise it with any change to the bytes that a log yields: the tokenizer and the name rules are part of them. */
 export const INDEX_FORMAT = 2;

@@ -4,6 +4,8 @@ import { fromDifferences, toDifferences } from "./numbers.js";
 
 // The leaves of the matching table. A reader downloads all of it, so each is stored by column, which gzip packs best.
 // Keys lead to spellings of a product's name, and a spelling has its records and what each of them states.
+// `names` and `near` repeat a product under each key, so that a hint costs one small leaf. This table stores everything
+// once instead, and its reader works out counts and near names.
 
 export const MATCH_TABLE = {
   keys: "match.keys",

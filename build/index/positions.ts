@@ -3,6 +3,7 @@ import { JOINTS } from "./tokens.js";
 
 // Where each word occurs, which phrases and `title:` need. An occurrence is a document id and a position: the token's
 // place in its text, the text's field and the token's joint (the character before it), packed in one number.
+// Pairs of words would not be exact, and positions without their own document ids would cost another round trip.
 
 export const TEXT_FIELDS = ["title", "description", "names", "id"] as const;
 export type TextField = (typeof TEXT_FIELDS)[number];

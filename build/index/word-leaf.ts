@@ -4,6 +4,7 @@ import { encodeLeaf, type Item, type Leaf } from "./leaf.js";
 import { decodeDocIds, encodeDocIds, fromDifferences, toDifferences } from "./numbers.js";
 
 // A leaf of words holds a small FlexSearch index of them. FlexSearch cannot list its terms, so the leaf's keys do.
+// Its export follows the leaf's values as JSON, and is part of the format, so package.json pins its version.
 
 export interface WordPostings {
   key: string;

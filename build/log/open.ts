@@ -17,7 +17,7 @@ import { Log } from "./log.js";
 import { type EntryTable, joinTables, packEntries, valueAt } from "./table.js";
 
 // public/ holds each chunk gzipped. Records are read from a plain copy in the cache, which has the table of its entries
-// beside it. Either form of a chunk can mend the other.
+// beside it. Either form of a chunk can mend the other. Unpacking a chunk takes 5 ms, too long for one record.
 
 const THREADED_CHUNKS = 20;
 const LOAD_CHUNK = { moduleUrl: import.meta.url, run: loadChunk };
@@ -36,7 +36,10 @@ export function locateChunk(folders: Folders, keyId: string, digest: string): Ch
 
 export const tablePath = (copy: string): string => `${copy}.table`;
 
-/** The table holds each record's hash, which every read is checked against. Any write to the copy voids it. */
+/**
+ * The table holds each record's hash, which every read is checked against, since a file can change under a server and
+ * hashing its whole chunk would cost far more. Any write to the copy voids it.
+ */
 function tableCache(copy: string): CacheFile<EntryTable> {
   const stats = statSync(copy, { throwIfNoEntry: false });
   return new CacheFile(tablePath(copy), `${stats?.size} ${stats?.ctimeMs}`);

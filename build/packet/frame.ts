@@ -17,6 +17,7 @@ export interface Packet<Data = unknown> {
 
 // Canonical JSON sorts keys, so the text around a value is fixed, and bytes that are already canonical can be
 // spliced into it. A packet is PACKET_HEAD, MANIFEST_HEAD, the data, manifestTail and packetTail.
+// So a record is canonicalised only once, which is a build's slowest step, and the snapshot need not fit in a string.
 
 export const PACKET_HEAD = `{"algorithm":"${ALGORITHM}","manifest":`;
 export const MANIFEST_HEAD = '{"data":';

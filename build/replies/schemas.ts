@@ -58,7 +58,12 @@ const missingHints = z
   .describe("Present with a filter on country, sector or domain");
 
 const warningSchema = z.object({
-  code: z.enum(["not_covered", "unknown_name", "all_versions", "more_in_advisories"]),
+  code: z
+    .enum(["not_covered", "unknown_name", "all_versions", "more_in_advisories"])
+    .describe(
+      "In that order: the feed lacks the ecosystem or Linux release; no record has the name; the purl's version or " +
+        "release was ignored; the package has advisories that this list of CVEs leaves out",
+    ),
   message: z.string(),
 });
 export type Warning = z.infer<typeof warningSchema>;

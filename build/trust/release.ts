@@ -89,10 +89,10 @@ export const namedIndexSchema = z.object({
 export const releaseSchema = z.object({
   format: z.literal([1, RELEASE_FORMAT]),
   feed: z.string().min(1),
-  started_at: timeSchema,
+  started_at: timeSchema.describe("The time of the first release"),
   number: z.int().min(1),
   expires_at: timeSchema,
-  cursor: z.string(),
+  cursor: z.string().describe("The end of the log"),
   chunks: z.array(chunkRefSchema),
   base: count.optional().describe("The seq up to which vulnerabilities and advisories are settled. Format 1: the last"),
   base_at: timeSchema.optional().describe("When the base last moved"),
@@ -102,9 +102,12 @@ export const releaseSchema = z.object({
   curated: digest.optional().describe("Changes when the curated records do"),
   snapshot: listedSnapshotSchema.describe("The publisher's snapshot; null if it makes none"),
   previous: z.array(digest).max(MAX_PREVIOUS_RELEASES).describe("Digests of earlier releases, newest first"),
-  counts: countsSchema,
+  counts: countsSchema.describe("Records of each type, rejected and withdrawn ones included"),
   aliases: aliasesSchema,
-  pages: z.array(pageSetSchema).max(MAX_PAGE_SETS),
+  pages: z
+    .array(pageSetSchema)
+    .max(MAX_PAGE_SETS)
+    .describe("The lists that are signed at /pages/<name>/<n>, up to depth"),
   sources: z.array(releaseSourceSchema),
   sample: z.literal(true).optional().describe("The records are a sample, which says nothing of real systems"),
   frozen: z

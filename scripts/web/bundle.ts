@@ -1,4 +1,5 @@
 // Makes the web pages in dist/web/, from where `build` and `sync` copy them. `npm run compile` runs this after tsc.
+// Code that they import must write `import * as z from "zod"`: with `import { z }`, esbuild keeps all of zod's languages.
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build, buildSync } from "esbuild";

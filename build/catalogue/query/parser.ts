@@ -7,6 +7,7 @@ import { combine, type Query, type QueryOptions, queryError } from "./tree.js";
 
 // query  = all { OR all }           all  = signed { [AND] signed }      signed = { NOT } primary
 // primary = "(" query ")" | field ":" ( "(" query ")" | values ) | values
+// The libraries for such queries misgroup AND and OR.
 
 const keyword = (word: string, sign: string): RegExp => new RegExp(`${word}(?![^\\s()"“”„])|${sign}`, "iy");
 const OR = keyword("or", "\\|\\|");

@@ -42,7 +42,10 @@ export interface Selection {
 /** Enough that few words are new to a run, and little enough to copy between threads. */
 const RECORDS_IN_BATCH = 4096;
 
-/** The steps that all segments share: records become runs, and runs become tables. */
+/**
+ * The steps that all segments share, both in threads. Each batch of records becomes a sorted run for each table, which
+ * waits in a scratch file. The runs are then merged by key and cut into leaves.
+ */
 export class SegmentWriter {
   private readonly leaves = new Map<string, Child[]>();
   private readonly byType = new Map<RecordType, SegmentRecords>();

@@ -4,7 +4,10 @@ import * as microsoft from "./microsoft.js";
 import * as vendors from "./vendors.js";
 import * as vsphere from "./vsphere.js";
 
-/** The first row that fits a product is its convention. */
+/**
+ * The first row that fits a product is its convention. They apply when matching, so a new one needs no new index format,
+ * unless it reads descriptions: the matching table keeps only those that a convention acts on.
+ */
 const CONVENTIONS: Convention[] = [
   {
     products: /^(?:microsoft\D* )?windows(?: (?:server|rt|\d).*)?$/,

@@ -2,7 +2,7 @@ import { remembering } from "../remember.js";
 import { compareDigits, compareLists, compareValues, MAX_VERSION_LENGTH, type Order } from "./order.js";
 
 // Vendors' own spellings. A version is a release number followed by labelled parts: 22.7R2.4 is 22.7, then R 2.4.
-// Wherever two readings would give different orders, the answer is null.
+// Wherever two readings would give different orders, the answer is null. Libraries take 1.1.1k for 1.1.1.
 
 type PartKind = "release" | "preview" | "letter" | "patch" | "build" | "other";
 

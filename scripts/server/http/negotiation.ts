@@ -26,6 +26,7 @@ const ONE_RANGE = /^bytes=[ \t]*(\d*)-(\d*)$/i;
 /**
  * The part of `size` bytes that a `Range` header asks for (RFC 9110, 14).
  * Another unit, several ranges and a malformed header are ignored, which the RFC allows: the whole is sent.
+ * range-parser would refuse `bytes=-30` of a shorter file, which the RFC allows too.
  */
 export function parseRange(header: string, size: number): ByteRange | "whole" | "unsatisfiable" {
   const [, first = "", last = ""] = ONE_RANGE.exec(header.trim()) ?? [];
