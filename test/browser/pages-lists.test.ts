@@ -85,7 +85,7 @@ describe("a count", () => {
 
   it("says how many countries are guesses", async () => {
     expect(await moveTo(page, "incidents?country=DE")).toMatch(
-      /guessed from the domain for 1 of these.*Germany \(guessed from the domain\).*Germany 1 guessed/s,
+      /guessed from the domain for 1 of these.*Germany \(guessed from the domain\).*Germany\s+1 guessed/s,
     );
   });
 });

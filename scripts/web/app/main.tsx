@@ -22,7 +22,7 @@ function show(): void {
 
 function retry(): void {
   // A browser does not fetch a failed module again, and an upgrade renames them, so only a reload helps.
-  if (failures.needsReload) location.reload();
+  if (failures.needsReload) isReachable().then((is) => is && location.reload());
   failures.worst = undefined;
   forgetAnswers();
   askedAt = Date.now();
@@ -37,9 +37,12 @@ failures.onReport = (error) => {
   retry();
 };
 
+function isReachable(): Promise<boolean> {
+  return fetch(".", { method: "HEAD", cache: "no-store" }).then(Boolean, () => false);
+}
+
 /** If the host answers at once, the connection is not the cause, and trying again is left to the reader. */
 async function retryOnceReachable(error: unknown): Promise<void> {
-  const isReachable = () => fetch(".", { method: "HEAD", cache: "no-store" }).then(Boolean, () => false);
   if (await isReachable()) return;
   do await new Promise((resolve) => setTimeout(resolve, PROBE_EVERY_MS));
   while (failures.worst === error && !(await isReachable()));

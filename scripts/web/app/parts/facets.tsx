@@ -78,8 +78,8 @@ export function FacetCounts({ list, by, filters }: ListProps & { by: FacetName }
           )}
           {missing > 0 && (
             <p class="hint">
-              No {title.toLowerCase()} is known for {missing === total ? "any" : formatCount(missing)} of{" "}
-              {formatCount(total)}.
+              No {title.toLowerCase()} is known for{" "}
+              {missing === total ? "any" : `${formatCount(missing)} of ${formatCount(total)}`}.
             </p>
           )}
         </>
