@@ -1,9 +1,11 @@
 import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { beforeAll, expect, it } from "vitest";
 import { FIELD_NAMES } from "../../build/catalogue/query/fields.js";
 import { ask, askIds, makeCatalogue } from "../support/catalogue.js";
 import { mustRun } from "../support/cli-in-process.js";
 import { makeFeed } from "../support/feed.js";
+import { makeEntry } from "../support/match.js";
 import { advisory, affected, cve, gang, incident } from "../support/records.js";
 
 const PAGE = readFileSync("docs/search.md", "utf8");
@@ -73,25 +75,34 @@ it("lists every field", () => {
 });
 
 it("has commands that run", async () => {
+  const lodash = makeEntry("npm / lodash", "<4.17.21", { purl: "pkg:npm/lodash" });
   const { folder } = await makeFeed({
     cve: [...RECORDS, cve("CVE-2021-44228")],
-    advisory: [advisory("GHSA-jfh8-c2jp-5v3q")],
+    advisory: [advisory("GHSA-jfh8-c2jp-5v3q", { affected: [lodash], sources: ["osv"] })],
     incident: [incident("a", { victim: "Hospital", gang: "lockbit", country: "TR", published_at: NOW })],
     gang: [gang("lockbit")],
   });
-  const commands = PAGE.match(/^sealfeed .*/gm);
-  const printed = [
-    ...Array(3).fill("CVE-2024-1000"),
-    "Hospital",
-    "lockbit",
-    "Fortinet",
-    "44228",
-    "GHSA-jfh8",
-    "lockbit",
+  // What each command prints, or else writes to a file.
+  const results = [
+    ...Array(3).fill(["CVE-2024-1000"]),
+    ["Hospital"],
+    ["lockbit"],
+    ["Fortinet"],
+    ["44228"],
+    ["GHSA-jfh8"],
+    ["lockbit"],
+    ["CVE-2024-1000"],
+    ["GHSA-jfh8", "advisories.ndjson"],
+    ["CVE-2024-1000", "fortinet.json"],
+    ["Hospital", "misp-feed/manifest.json"],
+    ["GHSA-jfh8", "osv-database/osv-scanner/npm/modified_id.csv"],
   ];
-  expect(commands).toHaveLength(printed.length);
+  const commands = PAGE.match(/^sealfeed .*/gm);
+  expect(commands).toHaveLength(results.length);
   for (const [index, command] of commands.entries()) {
     const words = [...command.matchAll(/'([^']*)'|"([^"]*)"|(\S+)/g)].map(([, a, b, c]) => a ?? b ?? c);
-    expect(await mustRun(folder, words.slice(1))).toContain(printed[index]);
+    const [text, file] = results[index];
+    const printed = await mustRun(folder, words.slice(1));
+    expect(file ? readFileSync(join(folder, file), "utf8") : printed, command).toContain(text);
   }
 });

@@ -6,7 +6,7 @@ import { WHOLE_FEED } from "../support/imported.js";
 // 120 products that estate.csv lacks, split at random into two inventories. Each has one flaw, model-labelled from the
 // raw records, which its old row has and its new row does not. Tune no rule to the second: it measures how rules carry over.
 
-// The figures as last measured. docs/match.md states the second's.
+// The figures as last measured. docs/verdicts.md states the second's.
 const BASELINES = {
   first: { affected: 58, missed: 0, unrecognised: 1, clear: 55, falseAlarms: 0, openDoubts: 402 },
   second: { affected: 51, missed: 3, unrecognised: 1, clear: 57, falseAlarms: 0, openDoubts: 625 },

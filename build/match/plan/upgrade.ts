@@ -11,7 +11,8 @@ import { findMajor } from "./named-versions.js";
 import { FlawFinder, type OpenFlaw, type RangeEnd } from "./open-flaws.js";
 
 // A fix may lie in the range of another flaw. So each version that is proposed is judged as if it were installed, and
-// the search goes on from there. docs/plan.md states the rules.
+// the search goes on from there. A flaw is closed only if it is not even `unknown` there, but a range in another
+// numbering has no say: NGINX Plus's `>=r33 <r35` does not keep a flaw open in nginx 1.28.2.
 
 export interface Step {
   to: string | null;

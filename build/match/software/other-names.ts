@@ -11,7 +11,7 @@ import { type Candidate, isGuess, isGuessed, isSureMatch, nameAuthor } from "../
 import { isExcluded, matchProduct } from "./name-match.js";
 import type { Software } from "./software.js";
 
-// The names that other sources may have for a product. They give only doubts; docs/verdicts.md states the rules.
+// The names that other sources may have for a product. They give only doubts, as docs/verdicts.md explains.
 
 /** By canonical key, the rule that gave each. */
 export type OtherNames = Map<string, "other_vendor" | "longer_or_shorter" | "paired">;
