@@ -12,12 +12,12 @@ import { mockServer } from "../support/mock-server.js";
 import { SERVED_RECORDS } from "../support/served-records.js";
 import { serveFeed } from "../support/server.js";
 
-const page = readFileSync("docs/library.md", "utf8");
+const [, page] = readFileSync("docs/api.md", "utf8").split("\n## The library\n");
 const snippets = [...page.matchAll(/```js\n(.*?)```/gs)].map(([, code]) => code);
 const feed = await makeFeed(SERVED_RECORDS);
 const files = readTree(feed.paths.public);
 
-describe("the library's page", async () => {
+describe("the library's part of docs/api.md", async () => {
   const server = await serveFeed(feed.paths);
   const host = await mockServer((req, res) => res.end(files[req.url.slice(1)]));
   const env = {

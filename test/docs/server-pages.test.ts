@@ -40,18 +40,20 @@ describe("docs/api.md", () => {
   });
 });
 
-it("docs/mcp.md has an example of each tool that finds something", async () => {
+it("docs/api.md has an example of each tool that finds something", async () => {
   const { tools, data } = await connectMcp(await serveFeed((await makeFeed(SERVED_RECORDS)).paths));
-  const rows = tableOf("docs/mcp.md", "Tools");
+  const rows = tableOf("docs/api.md", "Tools");
   expect(rows.map(([name]) => name)).toEqual(tools.map(({ name }) => name));
-  for (const [name, , , example] of rows) {
+  for (const [name, , example] of rows) {
     const result = await data(name, JSON.parse(example));
     expect(result.total ?? result.id ?? result.slug, name).toBeTruthy();
   }
 });
 
-it("docs/operations.md lists every setting", async () => {
+it("each setting of serve has the variable that docs/server.md promises", async () => {
   const help = await mustRun(".", ["serve", "--help"]);
-  const settings = [...help.matchAll(/^ {2}(--[\w-]+) <.*?env:\s+(\w+)/gms)].map((match) => match.slice(1));
-  expect(tableOf("docs/operations.md", "Settings").map((row) => row.slice(0, 2))).toEqual(settings);
+  const options = [...help.matchAll(/^ {2}--([\w-]+) </gm)].map(([, name]) => name);
+  const variables = [...help.matchAll(/env:\s+(\w+)/g)].map(([, name]) => name);
+  expect(options).toContain("public-url");
+  expect(variables).toEqual(options.map((name) => `SEALFEED_${name.toUpperCase().replaceAll("-", "_")}`));
 });
