@@ -13,7 +13,10 @@ import {
 
 const signInPool = promisify(sign);
 
-/** Turns manifests into packets. Ed25519 is deterministic: one key and manifest always give the same bytes. */
+/**
+ * Turns manifests into packets. Ed25519 is deterministic: one key and manifest always give the same bytes. Node signs
+ * much faster than noble, which is kept for browsers and for messages too large to hold.
+ */
 export class Signer {
   /** A KeyObject can be sent to a worker thread, where a Signer cannot. */
   constructor(readonly privateKey: KeyObject) {}

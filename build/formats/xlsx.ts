@@ -5,6 +5,7 @@ import { DAY_MS, MIB } from "../limits.js";
 
 // The cells of an Excel workbook, as text. The libraries for this are asynchronous or no longer kept on npm.
 // read-excel-file also leaves merged cells empty, and gives `7.1` for a version shown as `7.10`.
+// pako cannot read zip, so fflate unpacks workbooks. Gzipped inventories need pako, since fflate skips gzip's checksum.
 
 export interface Worksheet {
   name: string;
