@@ -1,7 +1,7 @@
 import type { CollectionType } from "../index/format.js";
 import { Memo } from "../index/memo.js";
 import type { IndexReader } from "../index/reader.js";
-import { given, together, type Work } from "../index/work.js";
+import { given, together, type Work, waitFor } from "../index/work.js";
 import { MIB } from "../limits.js";
 import type { Aliases } from "../records/aliases.js";
 import type { Coverage } from "../records/coverage.js";
@@ -22,8 +22,10 @@ import { type Query, type Term, termsIn } from "./query/tree.js";
 import { RelatedNames } from "./related-names.js";
 import { Budget } from "./text-search.js";
 
-/** `withOrganisations`. It takes the public suffix list, which a browser should fetch only when it must. */
-type WithOrganisations = (query: Query) => Work<Query>;
+/** It needs the public suffix list, which is slow to load, and only a search for a victim uses it. */
+function* loadOrganisations(query: Query): Work<Query> {
+  return (yield* waitFor(import("./query/organisations.js"))).withOrganisations(query);
+}
 
 /** The query engine: an index's records by filter, by name and by word. */
 export class Catalogue {
@@ -45,9 +47,9 @@ export class Catalogue {
   constructor(
     readonly index: IndexReader,
     aliases: Aliases,
-    private readonly withOrganisations: WithOrganisations,
     /** What the release lists as `frozen`. */
     readonly frozen: readonly string[] = [],
+    private readonly withOrganisations = loadOrganisations,
   ) {
     const sets = new Memo<Bitset>(32 * MIB, ({ byteLength }) => byteLength);
     const open = (type: CollectionType): Collection => new Collection(index, type, sets);

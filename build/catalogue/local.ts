@@ -6,5 +6,5 @@ import { withOrganisations } from "./query/organisations.js";
 
 /** A catalogue that has all of its code at hand, so that its work never waits. */
 export function localCatalogue(index: IndexReader, aliases: Aliases, frozen?: readonly string[]): Catalogue {
-  return new Catalogue(index, aliases, (query) => given(withOrganisations(query)), frozen);
+  return new Catalogue(index, aliases, frozen, (query) => given(withOrganisations(query)));
 }

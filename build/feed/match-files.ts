@@ -12,7 +12,6 @@ import { readAliasesFile } from "../merge/curated/aliases.js";
 import { ALIASES_FILE, contentFile, type Format, readContentFile } from "../merge/curated/files.js";
 import { Report } from "../merge/report.js";
 import type { NameAliases } from "../records/aliases.js";
-import { isMirror } from "../release/read/state.js";
 
 /** The paths of the files in which a reader corrects a match. */
 export interface MatchFiles {
@@ -26,8 +25,17 @@ export interface MatchFiles {
   aliases?: string | undefined;
 }
 
+export interface Corrections extends SuppressionOptions {
+  baseline?: Baseline | undefined;
+  aliases?: NameAliases;
+}
+
 /** Node makes no string of over 512 MiB. */
 const MAX_BASELINE_BYTES = 500 * MIB;
+
+export function readMatchFiles(files: MatchFiles, mirror: FeedPaths | undefined): Corrections {
+  return { ...readSuppressions(files), baseline: readBaselineFile(files), aliases: readLocalAliases(files, mirror) };
+}
 
 function mustExist(path: string): string {
   if (existsSync(path)) return path;
@@ -36,14 +44,14 @@ function mustExist(path: string): string {
 
 const readText = (path: string, format: Format): string => readContentFile(contentFile(mustExist(path), format));
 
-export function readSuppressions({ vex = [], ignore }: MatchFiles): SuppressionOptions {
+function readSuppressions({ vex = [], ignore }: MatchFiles): SuppressionOptions {
   return {
     vex: vex.flatMap((path) => readVex(readText(path, "json"), path)),
     ignore: ignore === undefined ? [] : readIgnoreRules(readText(ignore, "yaml"), ignore),
   };
 }
 
-export function readBaselineFile({ baseline: path }: MatchFiles): Baseline | undefined {
+function readBaselineFile({ baseline: path }: MatchFiles): Baseline | undefined {
   if (path === undefined) return undefined;
   const stats = statSync(mustExist(path));
   if (stats.isDirectory()) throw new SealfeedError("invalid_input", `${path} is a folder; give a JSON report`);
@@ -55,9 +63,9 @@ export function readBaselineFile({ baseline: path }: MatchFiles): Baseline | und
 }
 
 /** A publisher's own aliases are in its release. A mirror's release is another's, so its own file is added. */
-export function readLocalAliases({ aliases }: MatchFiles, feed: FeedPaths | undefined): NameAliases {
+function readLocalAliases({ aliases }: MatchFiles, mirror: FeedPaths | undefined): NameAliases {
   const paths = [
-    ...(feed && isMirror(feed) ? [join(feed.content, ALIASES_FILE)] : []),
+    ...(mirror ? [join(mirror.content, ALIASES_FILE)] : []),
     ...(aliases === undefined ? [] : [mustExist(aliases)]),
   ];
   const report = new Report();

@@ -1,4 +1,3 @@
-import { facetTerm } from "../catalogue/query/fields.js";
 import { feedPaths } from "../disk/paths.js";
 import { finishAsync } from "../index/work.js";
 import { MATCH_TABLES } from "../match/entries.js";
@@ -7,12 +6,14 @@ import { type GroupedReport, listFindings, type Matches, type MatchSettings, mat
 import { changedSince } from "../match/since.js";
 import type { Unchecked } from "../match/unchecked.js";
 import type { NameAliases } from "../records/aliases.js";
+import { isGatedOn } from "../records/source-names.js";
+import { isMirror } from "../release/read/state.js";
 import type { OpenRelease } from "../replies/answers.js";
-import { incompleteSources, oldSources, refuseStale } from "../trust/freshness.js";
+import { refuseStale } from "../trust/freshness.js";
 import type { Gap } from "./fetch.js";
-import { listNeeds } from "./fetch-needs.js";
-import { type MatchFiles, readBaselineFile, readLocalAliases, readSuppressions } from "./match-files.js";
-import { type FeedSource, type FetchingSource, withFeedFor } from "./open.js";
+import type { GateOptions } from "./gate-data.js";
+import type { Corrections, MatchFiles } from "./match-files.js";
+import { type FeedSource, withFeedFor } from "./open.js";
 
 export interface MatchReport extends Matches, Pick<GroupedReport, "release"> {}
 
@@ -27,10 +28,7 @@ export interface MatchOptions extends MatchFiles, FeedSource, Pick<MatchSettings
   unattributed?: boolean | undefined;
 }
 
-interface GatedOptions extends MatchOptions, FetchingSource {
-  /** The levels of the gate that will judge the report. */
-  failOn?: readonly string[] | undefined;
-}
+type GatedOptions = MatchOptions & GateOptions;
 
 const NO_UNATTRIBUTED =
   'unattributed is not counted on a host: records that mention a product without naming it as affected were not searched; a mirror or "sealfeed search" shows them';
@@ -51,20 +49,20 @@ export async function matchInGroups(
   inventory: readonly InventoryItem[],
   options: GatedOptions,
 ): Promise<GroupedReport> {
-  const { aliases, ask } = prepareMatch(inventory, options);
+  const { aliases, ask } = await prepareMatch(inventory, options);
   return withFeedFor({ inventory }, { ...options, aliases }, ask);
 }
 
 /** A match whose files have been read. It is asked of a release that was opened with its `aliases`. */
 export interface MatchQuestion {
-  aliases: NameAliases;
+  aliases: NameAliases | undefined;
   ask(open: OpenRelease, gaps?: Gap[]): Promise<GroupedReport>;
 }
 
-export function prepareMatch(inventory: readonly InventoryItem[], options: GatedOptions): MatchQuestion {
-  const { folder = ".", from, since, explain, unattributed = true, failOn, omit, onlyFixed } = options;
-  const choices = { ...readSuppressions(options), baseline: readBaselineFile(options), omit, onlyFixed, explain };
-  const aliases = readLocalAliases(options, from === undefined && !options.fetch ? feedPaths(folder) : undefined);
+export async function prepareMatch(inventory: readonly InventoryItem[], options: GatedOptions): Promise<MatchQuestion> {
+  const { from, since, explain, unattributed = true, failOn, omit, onlyFixed } = options;
+  const { aliases, ...corrections } = await readCorrections(options);
+  const choices = { ...corrections, omit, onlyFixed, explain };
   // The leaves that one flaw needs would give its id away.
   const quick = options.quick && explain === undefined;
   const isHosted = from !== undefined;
@@ -78,21 +76,23 @@ export function prepareMatch(inventory: readonly InventoryItem[], options: Gated
     const report = await finishAsync(matchRelease({ ...open, catalogue }, inventory, settings));
     const isUncounted = unattributed && isHosted && inventory.some(({ product, cpe }) => product || cpe);
     const unfetched = judgeGaps(gaps, options);
-    const ofKev = failOn?.includes("kev") ? await checkKevData(open, report) : [];
-    const ofEnds = failOn?.includes("eol") ? checkLifecycleData(open, report) : [];
-    const ofSources = failOn && !options.fetch ? checkSources(open, inventory, options) : [];
+    const ofGate = failOn ? await (await import("./gate-data.js")).checkGateData(open, inventory, report, options) : [];
     return {
       ...report,
-      unchecked: [...unfetched.unchecked, ...report.unchecked, ...ofKev, ...ofEnds, ...ofSources],
+      unchecked: [...unfetched.unchecked, ...report.unchecked, ...ofGate],
       warnings: [...unfetched.warnings, ...report.warnings, ...(isUncounted ? [NO_UNATTRIBUTED] : [])],
     };
   };
   return { aliases, ask };
 }
 
-/** A source that only adds facts matters to the gate's level that asks for them. */
-function isGatedOn(source: string, failOn: readonly string[] = []): boolean {
-  return failOn.includes(source === "endoflife" ? "eol" : source);
+/** Most runs have no such files, and their readers are slow to load. */
+async function readCorrections(options: GatedOptions): Promise<Corrections> {
+  const { folder = ".", from, fetch, vex, ignore, baseline, aliases } = options;
+  const feed = feedPaths(folder);
+  const mirror = from === undefined && !fetch && isMirror(feed) ? feed : undefined;
+  if ([mirror, vex, ignore, baseline, aliases].every((given) => given === undefined)) return {};
+  return (await import("./match-files.js")).readMatchFiles(options, mirror);
 }
 
 /** What did not arrive is unchecked, if the answer rests on it. An older copy will do, but for a gate. */
@@ -109,47 +109,4 @@ export function judgeGaps(gaps: Gap[], { failOn, allowStale }: Pick<GatedOptions
     unchecked: gaps.filter(isUnchecked).map(toUnchecked),
     warnings: gaps.filter((gap) => !isUnchecked(gap)).map(({ reason }) => reason),
   };
-}
-
-/**
- * A publisher whose import has broken still signs fresh releases, so a gate also looks at the sources that its answer
- * rests on. A part that failed only lately has its older copy, and does not count.
- */
-function checkSources(
-  { release }: OpenRelease,
-  inventory: readonly InventoryItem[],
-  options: GatedOptions,
-): Unchecked[] {
-  const needs = listNeeds({ inventory }).filter(
-    ({ source, enriches }) => !enriches || isGatedOn(source, options.failOn),
-  );
-  return release.sources.flatMap((source) => {
-    const own = needs.filter((need) => need.source === source.name);
-    // An ecosystem that never arrived is not covered, which is told already. The others are whole.
-    const isPartial = source.updated_at === null && source.name !== "osv";
-    const old = options.allowStale ? [] : oldSources({ sources: [source] }, Date.now());
-    const [reason] = isPartial
-      ? incompleteSources({ sources: [source] }).map((gap) => `${gap}; its publisher can import it again`)
-      : old.map((age) => `${age}; its publisher can import it again, and --allow-stale accepts it`);
-    if (reason === undefined || own[0] === undefined) return [];
-    const count = own.reduce((sum, { items }) => sum + items, 0);
-    return { code: own[0].enriches ? "no_gate_data" : "not_covered", place: release.feed, count, reason };
-  });
-}
-
-/** A feed has such data from the `kev` source, or from its curator. */
-async function checkKevData({ catalogue }: OpenRelease, report: GroupedReport): Promise<Unchecked[]> {
-  if (report.sources.includes("kev")) return [];
-  const marked = await finishAsync(catalogue.select("cve", facetTerm("kev", "true")));
-  if (marked.count() > 0) return [];
-  const count = report.recognised.length + report.unrecognised.length;
-  const reason = "--fail-on kev needs KEV data, and the feed has none; its publisher can import kev";
-  return [{ code: "no_gate_data", place: report.release.feed, count, reason }];
-}
-
-function checkLifecycleData({ catalogue }: OpenRelease, report: GroupedReport): Unchecked[] {
-  if (catalogue.collections.lifecycle.count() > 0) return [];
-  const count = report.recognised.length + report.unrecognised.length;
-  const reason = "--fail-on eol needs life cycles, and the feed has none; its publisher can import endoflife";
-  return [{ code: "no_gate_data", place: report.release.feed, count, reason }];
 }

@@ -3,7 +3,6 @@ import { SealfeedError } from "../errors.js";
 import type { IndexReader } from "../index/reader.js";
 import type { FileCache } from "../index/segment.js";
 import { type Progress, silent } from "../progress.js";
-import { isIndexIntact } from "../release/read/intact-index.js";
 import { storedRelease } from "../release/read/stored.js";
 import { findStoredIndex, holdStoredIndex, isIndexDamage, openStoredIndex } from "../release/read/stored-index.js";
 import type { SignedRelease } from "../trust/presented.js";
@@ -35,7 +34,11 @@ export async function ensureIndex(
 
 async function findUsableIndex(paths: FeedPaths, stored: SignedRelease, { stay, recheck, cache }: IndexOptions) {
   const root = findStoredIndex(paths, stored)?.digest;
-  if (root === undefined || (recheck && !(await isIndexIntact(paths, root)))) return undefined;
+  if (root === undefined) return undefined;
+  if (recheck) {
+    const { isIndexIntact } = await import("../release/read/intact-index.js");
+    if (!(await isIndexIntact(paths, root))) return undefined;
+  }
   try {
     return stay ? holdStoredIndex(paths.public, root) : openStoredIndex(paths.public, root, cache);
   } catch (error) {

@@ -141,7 +141,7 @@ async function askFeed(
   const files = await readFiles(settings);
   // All inventories in one match, so that what is fetched does not even show how many there are.
   const items = files.flatMap((file) => file.items);
-  const match = prepareMatch(items, { ...source, vex, ignore, aliases, omit, onlyFixed, unattributed: false });
+  const match = await prepareMatch(items, { ...source, vex, ignore, aliases, omit, onlyFixed, unattributed: false });
   const question = { inventory: items, lists: listWatchedLists(settings) };
   try {
     // A host that has stopped is just what the webhooks must hear of, so its release is opened before it is refused.

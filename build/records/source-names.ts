@@ -21,3 +21,8 @@ export const KNOWN_SOURCES = [
   "misp",
   "endoflife",
 ];
+
+/** A source that only adds facts matters to the gate's level that asks for them. */
+export function isGatedOn(source: string, failOn: readonly string[] = []): boolean {
+  return failOn.includes(source === "endoflife" ? "eol" : source);
+}

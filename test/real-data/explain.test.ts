@@ -34,7 +34,7 @@ it("agrees with the report on random pairs of item and flaw, and names its evide
       const flaws = [...possible, ...findings].filter((finding) => finding.place === place);
       const { id, advisories } = flaws[number % flaws.length];
       const asked = number % 2 ? id : (advisories[0] ?? id).toLowerCase();
-      const { explanation } = await prepareMatch([items[place]], { folder, explain: asked }).ask(open);
+      const { explanation } = await (await prepareMatch([items[place]], { folder, explain: asked })).ask(open);
       const explained = explanation.items.find((item) => item.id === id);
       const finding = findings.find((one) => one.place === place && one.id === id);
       const { verdict = "clear", reason = expect.any(String), fixed_in = null, range } = finding ?? {};

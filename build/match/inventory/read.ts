@@ -49,4 +49,3 @@ export function parseInventory(name: string, bytes: Uint8Array, options: Invento
 export function readInventory(bytes: Uint8Array, name = "inventory", options: InventoryOptions = {}): InventoryItem[] {
   return parseInventory(name, bytes, options).items;
 }
-export { inventoryTooLarge, MAX_INVENTORY_BYTES };

@@ -1,10 +1,9 @@
-import { localCatalogue } from "../../catalogue/local.js";
+import { Catalogue } from "../../catalogue/catalogue.js";
 import type { FeedPaths } from "../../disk/paths.js";
 import { SealfeedError } from "../../errors.js";
 import type { IndexReader } from "../../index/reader.js";
 import { type Work, waitFor } from "../../index/work.js";
 import type { Log } from "../../log/log.js";
-import { openLog } from "../../log/open.js";
 import { MEND_ADVICE } from "../../log/table.js";
 import { addAliases, type NameAliases } from "../../records/aliases.js";
 import type { OpenRelease } from "../../replies/answers.js";
@@ -15,7 +14,7 @@ import { isDamage } from "./stored.js";
 export interface StoredOptions {
   /** Local names, beside the release's. */
   aliases?: NameAliases | undefined;
-  /** Open the log now, rather than for the first question that needs it. */
+  /** Open the log and load all code now, so that no question has to wait. */
   withLog?: boolean | undefined;
   /** Check every file against its digest now, rather than when it is read. */
   recheck?: boolean | undefined;
@@ -28,7 +27,10 @@ export async function openStoredRelease(
   index: IndexReader,
   { aliases, withLog, recheck }: StoredOptions,
 ): Promise<OpenRelease> {
-  const catalogue = localCatalogue(index, addAliases(stored.release.aliases, aliases), stored.release.frozen);
+  const [names, { frozen }] = [addAliases(stored.release.aliases, aliases), stored.release];
+  const catalogue = withLog
+    ? (await import("../../catalogue/local.js")).localCatalogue(index, names, frozen)
+    : new Catalogue(index, names, frozen);
   let log: Log | Promise<Log> | undefined = withLog ? await openStoredLog(paths, stored, recheck) : undefined;
 
   function readLog(): Work<Log> {
@@ -53,6 +55,7 @@ export async function openStoredRelease(
 }
 
 export async function openStoredLog(paths: FeedPaths, stored: SignedRelease, recheck = false): Promise<Log> {
+  const { openLog } = await import("../../log/open.js");
   try {
     return await openLog(paths, stored, { recheck: () => recheck });
   } catch (error) {

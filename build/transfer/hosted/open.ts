@@ -1,12 +1,11 @@
 import pLimit from "p-limit";
 import { Catalogue } from "../../catalogue/catalogue.js";
-import type { Query } from "../../catalogue/query/tree.js";
 import { hasCode, SealfeedError } from "../../errors.js";
 import { maxPackedSize } from "../../index/file-faults.js";
 import type { FileRef } from "../../index/format.js";
 import { IndexReader } from "../../index/reader.js";
 import type { Segment } from "../../index/segment.js";
-import { finishAsync, together, type Work, waitFor } from "../../index/work.js";
+import { finishAsync, together, type Work } from "../../index/work.js";
 import { indexPath } from "../../packet/paths.js";
 import { inParallel } from "../../parallel.js";
 import { type Progress, silent } from "../../progress.js";
@@ -55,7 +54,7 @@ export function openHostedRelease(options: HostedOptions): Promise<OpenRelease> 
       const index = await openIndex(hosted, options);
       const names = addAliases(hosted.signed.release.aliases, aliases);
       const { frozen } = hosted.signed.release;
-      const catalogue = new Catalogue(index, names, withOrganisations, frozen);
+      const catalogue = new Catalogue(index, names, frozen);
       return {
         ...hosted.signed,
         catalogue,
@@ -64,17 +63,11 @@ export function openHostedRelease(options: HostedOptions): Promise<OpenRelease> 
           const advice = 'ask a server with createClient, or mirror the feed with "sealfeed sync"';
           throw new SealfeedError("usage", `the index does not hold the changes; ${advice}`);
         },
-        takeWhole: async (tables) =>
-          new Catalogue(await takeWhole(index, tables, options), names, withOrganisations, frozen),
+        takeWhole: async (tables) => new Catalogue(await takeWhole(index, tables, options), names, frozen),
         close() {},
       };
     },
   );
-}
-
-/** Its code is over a quarter of what a browser would load at first, and only a search for a victim needs it. */
-function* withOrganisations(query: Query): Work<Query> {
-  return (yield* waitFor(import("../../catalogue/query/organisations.js"))).withOrganisations(query);
 }
 
 /** While a reply was on its way, another job may have seen the next release. So a host is behind only if it stays so. */

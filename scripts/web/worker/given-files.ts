@@ -2,7 +2,8 @@
 import { describeError, SealfeedError } from "../../../build/errors.js";
 import { decodeHead } from "../../../build/formats/text.js";
 import type { InventoryItem } from "../../../build/match/inventory/item.js";
-import { inventoryTooLarge, MAX_INVENTORY_BYTES, parseInventory } from "../../../build/match/inventory/read.js";
+import { parseInventory } from "../../../build/match/inventory/read.js";
+import { inventoryTooLarge, MAX_INVENTORY_BYTES } from "../../../build/match/inventory/read-text.js";
 import { parseOsRelease } from "../../../build/match/inventory/system-packages.js";
 import type { GivenFile, Reading, ReadingOptions } from "../inventory-protocol.js";
 
