@@ -11,9 +11,9 @@ cpSync("content", join(folder, "content"), { recursive: true, filter: (path) => 
 const { records, cveExtras, warnings } = loadFeed(folder);
 const cves = [...cveExtras].map(([id, extras]) => mergeVulnerability({ id, imported: {}, ...extras }));
 
-it("loads with no warning, and has records of every type", () => {
+it("loads with no warning, and has records of every type that a curator writes", () => {
   expect(warnings).toEqual([]);
-  expect(Object.values(records).map((list) => list.length)).toEqual([4, 5, 10, 4, 6]);
+  expect(Object.values(records).map((list) => list.length)).toEqual([4, 5, 10, 4, 6, 0]);
 });
 
 it("holds every vulnerability that it links to, each scored and with readable ranges", () => {
