@@ -11,8 +11,12 @@ import { makeShellPath } from "../support/cli-in-process.js";
 import { tempFolder } from "../support/folders.js";
 import { INTEL, Publisher, vulnerabilities } from "../support/publisher.js";
 
-it("runs every example of the page on mirrors", async () => {
-  const blocks = [...readFileSync("docs/mirrors.md", "utf8").matchAll(/```sh\n(.*?)```/gs)].map(([, block]) => block);
+it("runs every example on mirrors, then those on a fresh checkout and a new key", async () => {
+  const [, publishing] = readFileSync("docs/publish.md", "utf8").split(/^### From a fresh checkout$/m);
+  const pages = readFileSync("docs/mirrors.md", "utf8") + publishing;
+  const blocks = [...pages.matchAll(/```sh\n(.*?)```/gs)].map(([, block]) => block);
+  // The mirror follows the new key with the pin that it has.
+  blocks.push("sealfeed -C mirror sync\n");
   const folder = tempFolder();
   const env = { ...process.env, PATH: await makeShellPath() };
   await promisify(execFile)("sh", ["-ec", blocks.join("")], { cwd: folder, env });

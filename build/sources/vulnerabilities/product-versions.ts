@@ -13,7 +13,7 @@ import {
   type VersionItem,
 } from "./version-item.js";
 
-// All the `versions` of one product in a CVE record. docs/vulnerabilities.md gives the rules with examples.
+// All the `versions` of one product in a CVE record. docs/sources.md gives the main rules with examples.
 
 /** Beyond this many items, those of one product are not compared with each other: the cost is quadratic. */
 const MAX_COMPARED_ITEMS = 200;
