@@ -1,5 +1,5 @@
 import { type Column, type Facet, facetKey, idKey, readCveColumns } from "../index/documents.js";
-import { type CollectionType, docIdKey, exactly, type KeyRange, parseDocIdKey } from "../index/format.js";
+import { type CollectionType, exactly, type KeyRange } from "../index/format.js";
 import type { Item, Leaf } from "../index/leaf.js";
 import type { Memo } from "../index/memo.js";
 import { keyAnswers, listRanges } from "../index/name-keys.js";
@@ -8,7 +8,7 @@ import type { IndexReader } from "../index/reader.js";
 import { readRowJson } from "../index/row.js";
 import type { Segment } from "../index/segment.js";
 import { scan, type Table } from "../index/table.js";
-import { together, type Work } from "../index/work.js";
+import { given, together, type Work } from "../index/work.js";
 import { toText } from "../packet/bytes.js";
 import type { NameReading } from "../records/name-question.js";
 import { Bitset } from "./bitset.js";
@@ -119,8 +119,14 @@ export class Collection {
   }
 
   /** Each one's id and stored row. */
-  rows(docIds: readonly number[]): Work<Item[]> {
-    return together(docIds.map((docId) => this.row(docId)));
+  *rows(docIds: readonly number[]): Work<Item[]> {
+    const known = docIds.map((docId) => this.findSegment(docId).findRow(this.type, docId));
+    if (known.every((row) => row !== undefined)) return known;
+    return yield* together(
+      docIds.map((docId, index) =>
+        known[index] ? given(known[index]) : this.findSegment(docId).readRow(this.type, docId),
+      ),
+    );
   }
 
   /** Those of a set that have a value in a column: all of them, or at least the first `count` of each segment. */
@@ -138,15 +144,6 @@ export class Collection {
       const score = readCveColumns(JSON.parse(toText(readRowJson(value))))[sort];
       return Number.isNaN(score) ? [] : { docId: few[index] ?? 0, score };
     });
-  }
-
-  private *row(docId: number): Work<Item> {
-    const rows = this.findSegment(docId).table(`${this.type}.rows`);
-    const [child] = yield* rows.locate(exactly(docIdKey(docId)));
-    if (!child) throw new RangeError(`the index has no row ${docId}`);
-    const leaf = yield* rows.read(child);
-    const index = docId - parseDocIdKey(child.key);
-    return { key: leaf.keys[index] ?? "", value: leaf.value(index) };
   }
 
   private findSegment(docId: number): Segment {

@@ -9,8 +9,10 @@ export function isGzip(start: Uint8Array): boolean {
 
 /** Unpacks bytes in memory. It stops, and throws `tooLarge()`, as soon as they pass `maxBytes`. */
 export function gunzip(bytes: Uint8Array, maxBytes: number, tooLarge: () => Error): Buffer {
+  // With room for all of it and a byte more, zlib fills one buffer and copies nothing.
+  const chunkSize = Math.max(constants.Z_MIN_CHUNK, Math.min(maxBytes + 1, 256 * KIB));
   try {
-    return gunzipSync(bytes, { maxOutputLength: maxBytes });
+    return gunzipSync(bytes, { maxOutputLength: maxBytes, chunkSize });
   } catch (error) {
     throw hasCode(error, "ERR_BUFFER_TOO_LARGE") ? tooLarge() : error;
   }

@@ -4,8 +4,18 @@ import { MIB } from "../limits.js";
 import { toText } from "../packet/bytes.js";
 import { parseShape } from "../trust/shape.js";
 import { type ColumnLeaf, decodeColumnLeaf } from "./column-leaf.js";
-import { ALL_KEYS, type Child, type FileRef, INDEX_FORMAT, MAX_ROOT_BYTES, type SegmentRoot } from "./format.js";
-import { Leaf } from "./leaf.js";
+import {
+  ALL_KEYS,
+  type Child,
+  docIdKey,
+  exactly,
+  type FileRef,
+  INDEX_FORMAT,
+  MAX_ROOT_BYTES,
+  parseDocIdKey,
+  type SegmentRoot,
+} from "./format.js";
+import { type Item, Leaf } from "./leaf.js";
 import { Memo } from "./memo.js";
 import { type Read, Table } from "./table.js";
 import { together, type Work, waitFor } from "./work.js";
@@ -18,12 +28,16 @@ import { together, type Work, waitFor } from "./work.js";
 export type ReadFile = (file: FileRef, segment: string) => Uint8Array | Promise<Uint8Array>;
 
 const CHILD_BYTES = 200;
+const ROW_BYTES = 300;
 const NO_TABLE = { hasDirectory: false, children: [] };
 
 /** Decoded files by digest. A server keeps this across releases, which share the base's files and many others. */
 export class FileCache {
   readonly directories = new Memo<Child[]>(16 * MIB, ({ length }) => CHILD_BYTES * length);
-  readonly leaves = new Memo<Leaf>(48 * MIB, ({ byteLength }) => byteLength);
+  readonly leaves = new Memo<Leaf>(44 * MIB, ({ byteLength }) => byteLength);
+  /** A list wants about one row of each leaf, so rows are kept singly, and their leaves only for the neighbours' sake. */
+  readonly rows = new Memo<Item>(32 * MIB, ({ value }) => ROW_BYTES + value.length);
+  readonly rowLeaves = new Memo<Leaf>(4 * MIB, ({ byteLength }) => byteLength);
   readonly columns = new Memo<ColumnLeaf>(32 * MIB, ({ values, docIds }) => values.byteLength + docIds.byteLength);
 }
 
@@ -34,6 +48,7 @@ export class Segment<Root extends SegmentRoot = SegmentRoot> {
   private readonly read: (file: FileRef) => ReturnType<ReadFile>;
   private readonly readDirectory: Read<Child[]>;
   private readonly readLeaf: Read<Leaf>;
+  private readonly readRowLeaf: Read<Leaf>;
   private readonly readColumn: Read<ColumnLeaf>;
 
   static *open<Root extends SegmentRoot>(
@@ -51,12 +66,13 @@ export class Segment<Root extends SegmentRoot = SegmentRoot> {
     readonly digest: string,
     readonly root: Root,
     readFile: ReadFile,
-    cache: FileCache,
+    private readonly cache: FileCache,
   ) {
     const read = (file: FileRef) => readFile(file, digest);
     this.read = read;
     this.readDirectory = cached(cache.directories, read, (bytes) => JSON.parse(toText(bytes)));
     this.readLeaf = cached(cache.leaves, read, (bytes) => new Leaf(bytes));
+    this.readRowLeaf = cached(cache.rowLeaves, read, (bytes) => new Leaf(bytes));
     this.readColumn = cached(cache.columns, read, decodeColumnLeaf);
   }
 
@@ -67,6 +83,21 @@ export class Segment<Root extends SegmentRoot = SegmentRoot> {
 
   column(name: string): Table<ColumnLeaf> {
     return new Table(this.root.tables[name] ?? NO_TABLE, this.readDirectory, this.readColumn);
+  }
+
+  /** A document's id and stored row, if that is in the cache. */
+  findRow(type: string, docId: number): Item | undefined {
+    return this.cache.rows.get(this.rowKey(type, docId));
+  }
+
+  *readRow(type: string, docId: number): Work<Item> {
+    const [child] = yield* this.table(`${type}.rows`).locate(exactly(docIdKey(docId)));
+    if (!child) throw new RangeError(`the index has no row ${docId}`);
+    const leaf = yield* this.readRowLeaf(child);
+    const index = docId - parseDocIdKey(child.key);
+    // A view would keep the whole leaf in memory.
+    const value = new Uint8Array(leaf.value(index));
+    return this.cache.rows.set(this.rowKey(type, docId), { key: leaf.keys[index] ?? "", value });
   }
 
   /** A table with leaves of its own kind, of which up to `budget` unpacked bytes stay decoded. */
@@ -83,6 +114,10 @@ export class Segment<Root extends SegmentRoot = SegmentRoot> {
     const tops = names.flatMap((name) => this.root.tables[name] ?? []);
     const leaves = yield* together(names.map((name) => this.table(name).locate(ALL_KEYS)));
     return distinctFiles([...tops.flatMap(({ children }) => children), ...leaves.flat()]);
+  }
+
+  private rowKey(type: string, docId: number): string {
+    return `${docId} ${type} ${this.digest}`;
   }
 }
 

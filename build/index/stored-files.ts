@@ -15,8 +15,10 @@ export function unpackFile(packed: Uint8Array, { digest, size }: FileRef): Uint8
   try {
     const bytes = gunzip(packed, size, oversizeFile);
     if (hash("sha256", bytes) !== digest) throw alteredFile();
-    // zlib hands back a view of a larger buffer, which a cache would then keep whole.
-    return bytes.length < bytes.buffer.byteLength ? new Uint8Array(bytes) : new Uint8Array(bytes.buffer);
+    // zlib may hand back a view of a much larger buffer, which a cache would then keep whole.
+    return bytes.buffer.byteLength > bytes.length + 1
+      ? new Uint8Array(bytes)
+      : new Uint8Array(bytes.buffer, 0, bytes.length);
   } catch (error) {
     throw isGzipDamage(error) ? alteredFile() : error;
   }
