@@ -91,6 +91,7 @@ describe("a pre-signed file", () => {
     ["missing", (file) => rmSync(file, { force: true })],
     ["empty, as after a power cut", (file) => writeFileSync(file, "")],
     ["without its signature", (file) => writeFileSync(file, readFileSync(file).fill(0, statSync(file).size - 50))],
+    ["followed by other bytes", (file) => writeFileSync(file, "\n", { flag: "a" })],
   ])("that is %s changes no reply and no ETag", async (_fault, spoil) => {
     const { paths } = await makeFeed(SERVED_RECORDS);
     const sound = await askAll(await serveFeed(paths));
