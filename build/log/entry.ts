@@ -48,6 +48,7 @@ export function entrySize(entry: EntryHeader & { size: number }): number {
 }
 
 const HEAD = /^\{"changed_at":"([^"]{24})","id":"([^"]{1,128})","op":"(upsert|delete)","record":/;
+const ID_START = `${ENTRY_START}${formatTime(0)}","id":"`.length;
 const TAIL = /,"seq":([1-9]\d{0,14}),"type":"([a-z]{1,9})"\}$/;
 const ID_FORMS: Partial<Record<RecordType, RegExp>> = { cve: CVE_ID, gang: GANG_SLUG };
 
@@ -59,7 +60,9 @@ export function parseEntry(bytes: Buffer): { header: EntryHeader; record: Buffer
   const changedAt = parseTime(time);
   if (type === undefined || changedAt === null || !(ID_FORMS[type] ?? RECORD_ID).test(id)) throw malformed(bytes);
 
-  const header = { seq: Number(seq), type, id, deleted: op === "delete", changedAt };
+  // Read again, because a part of a string keeps all of it in memory, and a log keeps every id.
+  const ownId = bytes.toString("latin1", ID_START, ID_START + id.length);
+  const header = { seq: Number(seq), type, id: ownId, deleted: op === "delete", changedAt };
   const record = bytes.subarray(head.length, bytes.length - tail.length);
   const sound = entryHead(header) === head && header.deleted === record.equals(NO_RECORD);
   if (!sound || record.length === 0 || record.length > MAX_RECORD_BYTES) throw malformed(bytes);
