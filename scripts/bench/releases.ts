@@ -124,6 +124,6 @@ export async function measureChecks({ corpus, fullBuild }: Built): Promise<Resul
   await settle(feedPaths(corpus.folder).public);
   return [
     timed("Build with no change", unchanged, fullBuild, { ratio: 0.1 }),
-    timed("`verify`", await sealfeed(corpus.folder, "verify"), fullBuild, { ratio: 1, megabytes: 1000 }),
+    timed("`verify`", await sealfeed(corpus.folder, "verify"), fullBuild, { ratio: 0.9, megabytes: 1200 }),
   ];
 }

@@ -14,8 +14,13 @@ import { detailPaths, listPaths } from "./serving.js";
 
 const CONNECTIONS = 256;
 const RELEASES = 10;
-const CHANGES = 1000;
+/** Of each release. Together they are too few to move the base. */
+const CHANGES = 500;
 const MOST_MEGABYTES = 600;
+/** Of the later half of the releases over the earlier, for memory to count as level. */
+const MOST_GROWTH = 1.1;
+/** The benchmark's own idle connections. */
+const SPARE_DESCRIPTORS = 4;
 const COSTLY_CONNECTIONS = 120;
 /** As many as a key may have open. */
 const STALLED_DOWNLOADS = 16;
@@ -45,8 +50,11 @@ async function probeWhile(server: Server, paths: readonly string[], other: Promi
   return { times: times.sort((a, b) => a - b), wrong };
 }
 
-async function releaseNumber(server: Server): Promise<number> {
-  return JSON.parse(await (await get(server, "release")).text()).manifest.data.number;
+/** The release's number, and the descriptors besides the one that each chunk takes, once wrk's have been closed. */
+async function inspectIdle(server: Server): Promise<{ number: number; descriptors: number }> {
+  await sleep(3000);
+  const { number, chunks } = JSON.parse(await (await get(server, "release")).text()).manifest.data;
+  return { number, descriptors: server.process.descriptors() - chunks.length };
 }
 
 interface Outcome {
@@ -57,19 +65,19 @@ interface Outcome {
 /** Gives the server's memory after each. */
 async function buildReleases(server: Server, corpus: Corpus): Promise<number[]> {
   const levels: number[] = [];
-  corpus.change(CHANGES, Date.now());
   while (levels.length < RELEASES) {
+    corpus.change(CHANGES, Date.now());
     await sealfeed(corpus.folder, "build");
     levels.push(Math.round(server.process.megabytes()));
   }
   return levels;
 }
 
-/** Keeps 256 connections busy until ten releases have been built and taken up. The first has changes. */
+/** Keeps 256 connections busy until ten releases have been built and taken up. Each has changes. */
 export async function soak(server: Server, corpus: Corpus, scratch: string): Promise<Outcome> {
   const details = detailPaths(corpus);
   const paths = listPaths(corpus).flatMap((path, index) => [path, details[index % details.length] ?? path]);
-  const [descriptors, first] = [server.process.descriptors(), await releaseNumber(server)];
+  const before = await inspectIdle(server);
   const building = buildReleases(server, corpus);
   const isOver = followEnd(building);
   const probing = probeWhile(server, paths, building);
@@ -79,17 +87,21 @@ export async function soak(server: Server, corpus: Corpus, scratch: string): Pro
     [requests, failed] = [requests + load.requests, failed + load.failed];
   }
   const [{ times, wrong }, levels] = await Promise.all([probing, building]);
-  const [landed, peak] = [(await releaseNumber(server)) - first, server.process.peakMegabytes()];
+  const after = await inspectIdle(server);
+  const [landed, peak] = [after.number - before.number, server.process.peakMegabytes()];
+  const isLevel =
+    Math.max(...levels.slice(RELEASES / 2)) <= MOST_GROWTH * Math.max(...levels.slice(0, RELEASES / 2)) &&
+    after.descriptors <= before.descriptors + SPARE_DESCRIPTORS;
   const result = report({
     name: `\`serve\`'s peak, under load and through ${landed} releases`,
     measured: `${formatCount(Math.round(peak))} MB`,
-    target: `${MOST_MEGABYTES} MB`,
-    met: peak <= MOST_MEGABYTES,
+    target: `${MOST_MEGABYTES} MB; memory and descriptors level`,
+    met: peak <= MOST_MEGABYTES && isLevel,
   });
   const remark = [
     `${CONNECTIONS} connections while ${landed} releases landed: ${formatCount(requests)} requests, ${failed} failed;`,
     `${formatCount(times.length)} replies verified, ${wrong} wrong. Memory after each release: ${levels.join(", ")} MB.`,
-    `Descriptors: ${descriptors} before, ${server.process.descriptors()} after.`,
+    `Descriptors besides those of chunks: ${before.descriptors} before, ${after.descriptors} after.`,
   ].join(" ");
   return { result, remark };
 }
