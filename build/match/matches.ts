@@ -166,7 +166,11 @@ export function* matchCatalogue(
   const { distributions, warnings } = checkCoverage(targets, unmatched, coverage);
   const grouped = grouper.finish(isNew === undefined && omitted === 0);
   const notes = listNotes(listed);
-  const ended = listEnded(judged, support);
+  const ended = listEnded(
+    judged,
+    support,
+    ({ software, installed }) => products.get(software)?.assessor.history.isFarBelow(installed.version ?? "") ?? false,
+  );
   const replacements = planReplacements(grouped, ended);
   return {
     ...grouped,

@@ -63,11 +63,14 @@ function describeItems(items: [Item, ...Item[]], { lifecycle, release }: Standin
 }
 
 /** What has ended comes first, the longest ago at the top. */
-export function listEnded(targets: readonly Target[], support: Support) {
-  const standings = targets.flatMap(({ items, software }) =>
-    items.flatMap((item) => {
-      const standing = support.find(item, software);
-      return standing && standing.status !== "supported" ? { item, standing, status: standing.status } : [];
+export function listEnded(targets: readonly Target[], support: Support, isFarBelow: (target: Target) => boolean) {
+  const standings = targets.flatMap((target) =>
+    target.items.flatMap((item) => {
+      const standing = support.find(item, target.software);
+      if (!standing || standing.status === "supported") return [];
+      // Below every cycle and far below every flaw, it may be another program of that name, such as a TV's app for a Mac.
+      const status = standing.cycles.length === 0 && isFarBelow(target) ? "unknown" : standing.status;
+      return { item, standing, status };
     }),
   );
   const groups = groupBy(standings, ({ item, standing: { lifecycle, release } }) =>

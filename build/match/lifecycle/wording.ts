@@ -20,7 +20,7 @@ function describeEnd({ status, cycle, ends, possible }: EndOfLife): string {
     const dates = possible.map((one) => `${one.cycle} (${one.ends ?? "no date"})`);
     return `support ${tense}; the date depends on an edition or release that the item does not show: ${listExamples(dates, MAX_CYCLES)}`;
   }
-  if (cycle === null) return "support has ended: it is older than every listed cycle";
+  if (cycle === null) return `support ${tense}: it is older than every listed cycle`;
   return ends === null
     ? `support for ${cycle} ${tense}`
     : `support for ${cycle} ${status === "ended" ? "ended" : "ends"} on ${ends}`;

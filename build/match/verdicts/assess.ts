@@ -66,7 +66,7 @@ export class Assessor {
   readonly convention: Convention;
   /** The candidates that show something of the software: those that rest on no guess. */
   readonly named: readonly Candidate[];
-  private readonly history: VersionHistory;
+  readonly history: VersionHistory;
   private readonly alike: Alike;
   /** The plan asks about a target right after its findings are listed. */
   private last: Judgement | undefined;

@@ -160,3 +160,14 @@ describe("the commands", async () => {
     expect(await watch("fw-1,Acme Gate,2.1.7,")).toEqual([]);
   });
 });
+
+it("is not sure of an end for a version far below its product's cycles and flaws", async () => {
+  const flaws = Array.from({ length: 40 }, (_, at) => ({
+    entries: [makeEntry("Acme / Screen", `<${9 + (at % 9)}.1`)],
+  }));
+  const screen = lifecycle("screen", cycles(["18", FAR], ["9", PAST]), { name: "Acme Screen" });
+  const catalogue = await makeCatalogue({ lifecycle: [screen], cve: makeRecords(flaws) });
+  const findStatus = (version) =>
+    matchNow(catalogue, [{ vendor: "Acme", product: "Screen", version }]).end_of_life.map(({ status }) => status);
+  expect([findStatus("1.2.5"), findStatus("8.2")]).toEqual([["unknown"], ["ended"]]);
+});
