@@ -1,4 +1,4 @@
-import { closeSync, fstatSync, openSync, readFileSync, readSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { CHECKPOINT_PATH } from "../../disk/paths.js";
 import { framePacket } from "../../disk/signer.js";
@@ -37,25 +37,15 @@ export class PresignedFiles {
    */
   read(path: string, reply: Unsigned): Buffer | undefined {
     try {
-      const { packet } = framePacket(reply);
-      const found = this.#readSigned(path, packet.length);
-      if (!found || !signatureIn(found)) return undefined;
-      return found.subarray(0, -PACKET_TAIL_BYTES).equals(packet.subarray(0, -PACKET_TAIL_BYTES)) ? found : undefined;
+      const file = `${this.folder}/${path}`;
+      const found = readFileSync(file);
+      // The time is taken last, so that a file which is replaced meanwhile counts as too new.
+      if (statSync(file).ctimeMs > this.#signedUntil || !signatureIn(found)) return undefined;
+      const expected = framePacket(reply).packet.subarray(0, -PACKET_TAIL_BYTES);
+      return found.subarray(0, -PACKET_TAIL_BYTES).equals(expected) ? found : undefined;
     } catch {
       // Whatever keeps the file from being read, the caller can still sign the reply.
       return undefined;
-    }
-  }
-
-  /** The file, if it has this size and is no newer than the checkpoint. */
-  #readSigned(path: string, size: number): Buffer | undefined {
-    const [file, bytes] = [openSync(`${this.folder}/${path}`, "r"), Buffer.allocUnsafe(size + 1)];
-    try {
-      // The time is taken last, so that a file which is changed meanwhile counts as too new.
-      const isSigned = readSync(file, bytes) === size && fstatSync(file).ctimeMs <= this.#signedUntil;
-      return isSigned ? bytes.subarray(0, size) : undefined;
-    } finally {
-      closeSync(file);
     }
   }
 }
