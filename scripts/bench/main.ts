@@ -8,6 +8,7 @@ import { wholeNumber } from "../terminal/options.js";
 import { note, print } from "../terminal/output.js";
 import { MockBucket, type Upload } from "./bucket.js";
 import { type Corpus, growCorpus } from "./corpus.js";
+import { measureFirstFetch } from "./first-fetch.js";
 import { measureLargeSnapshot } from "./large-snapshot.js";
 import { measureMatching } from "./matching.js";
 import { measureQueries } from "./queries.js";
@@ -33,7 +34,7 @@ import { crowdOut, soak } from "./soak.js";
 import { measureColdLists } from "./static-host.js";
 import { describeHourlyUpload, measureMonth } from "./uploads.js";
 
-const PARTS = ["upload", "sync", "runner", "verify", "cold", "answers", "serve", "queries", "load"];
+const PARTS = ["upload", "sync", "runner", "verify", "cold", "answers", "fetch", "serve", "queries", "load"];
 const GROWTH_FACTOR = 10;
 
 interface Options {
@@ -80,6 +81,7 @@ async function measure(seeds: Seeds, size: number, scratch: string, parts: reado
   if (parts.includes("queries")) run.results.push(...(await measureQueries(corpus.folder, scratch)));
   if (parts.includes("serve") || parts.includes("load")) await measureServer(corpus, scratch, parts, run);
   if (parts.includes("answers")) run.results.push(...(await measureMatching(built)));
+  if (parts.includes("fetch")) run.results.push(await measureFirstFetch(size, join(scratch, "fetch")));
   // Last, because it empties the recent part.
   if (upload) run.results.push(...(await measureMonth(built, bucket, upload)));
   return run;

@@ -1,4 +1,4 @@
-import { basename, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import glob from "fast-glob";
 import { zipSync } from "fflate";
 import { replaceFile } from "../../build/disk/files.js";
@@ -37,8 +37,10 @@ export async function measureScanner(program: string, data: string, scratch: str
     return timed(name, await takeMedian(() => sealfeed(feed, "match", ...files)), ["osv-scanner", theirs], most);
   };
   const files = glob.sync(`inventories/lock/*/${LOCK_FILES}`, { cwd: data, absolute: true }).sort();
+  const inFolder = (name: string): string[] => files.filter((file) => basename(dirname(file)) === name);
   return [
-    await compare(`\`match\`, ${files.length} lock files in one run`, files, { ratio: 0.5 }),
-    await compare("`match`, one package-lock.json", files.filter((file) => file.endsWith(".json")).slice(-1)),
+    await compare("`match`, a poetry.lock of 90 packages", inFolder("poetry-2"), { ratio: 1 }),
+    await compare("`match`, a package-lock.json of 878", inFolder("npm-v3"), { ratio: 0.5 }),
+    await compare(`\`match\`, ${files.length} lock files in one run`, files, { ratio: 0.12 }),
   ];
 }
