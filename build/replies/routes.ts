@@ -31,6 +31,7 @@ import {
 } from "./parameters.js";
 import {
   changesPageSchema,
+  changesSchema,
   gangDetailSchema,
   LIST_DATA,
   LIST_TYPES,
@@ -67,6 +68,8 @@ export interface Route<Data = unknown> {
   /** The `kind` of the reply's packet, and the shape of its `data`. */
   kind: string;
   data: z.ZodType<Data>;
+  /** What OpenAPI shows in place of `data`. */
+  documentedData?: z.ZodType;
   /** The reply is one stored record, and needs no query. */
   isRecord?: boolean;
   /** The spelling of an id that a static host knows. */
@@ -115,6 +118,7 @@ const TABLE = {
     parameters: changesParametersSchema,
     kind: "changes",
     data: changesPageSchema,
+    documentedData: changesSchema,
     *reply(open, { parameters }) {
       return changesReply(yield* open.readLog(), parameters);
     },

@@ -8,6 +8,7 @@ import {
   lifecycleSchema,
   newsSchema,
   RECORD_SCHEMAS,
+  RECORD_TYPES,
   type RecordType,
   timeSchema,
 } from "../records/schemas.js";
@@ -128,16 +129,26 @@ export const gangDetailSchema = gangSchema.extend({
   latest_incidents: z.array(incidentSchema).describe(`Its ${LATEST_INCIDENTS} newest leak announcements`),
 });
 
+export const changesSchema = z.object({
+  items: z.array(
+    z.object({
+      seq: z.int().min(1),
+      type: z.enum(RECORD_TYPES),
+      id: z.string(),
+      op: z.enum(["upsert", "delete"]),
+      changed_at: timeSchema,
+      record: z.union(Object.values(RECORD_SCHEMAS)).nullable().describe("Null for a deletion"),
+    }),
+  ),
+  cursor: z.string().describe("The place that these entries follow"),
+  next_cursor: z.string().describe("Send this next, also when has_next is false"),
+  has_next: z.boolean(),
+  limit: z.int().min(1),
+});
+
 function changeOf<Type extends RecordType>(type: Type) {
   const record: (typeof RECORD_SCHEMAS)[Type] = RECORD_SCHEMAS[type];
-  return z.object({
-    seq: z.int().min(1),
-    type: z.literal(type),
-    id: z.string(),
-    op: z.enum(["upsert", "delete"]),
-    changed_at: timeSchema,
-    record: z.nullable(record).describe("Null for a deletion"),
-  });
+  return changesSchema.shape.items.element.extend({ type: z.literal(type), record: z.nullable(record) });
 }
 
 const changeSchema = z.discriminatedUnion("type", [
@@ -150,17 +161,12 @@ const changeSchema = z.discriminatedUnion("type", [
   changeOf("lifecycle"),
 ]);
 
-export const changesPageSchema = z.object({
-  items: z.array(changeSchema),
-  cursor: z.string().describe("The place that these entries follow"),
-  next_cursor: z.string().describe("Send this next, also when has_next is false"),
-  has_next: z.boolean(),
-  limit: z.int().min(1),
-});
+/** The same for programs, in which an entry's `type` tells its record's. */
+export const changesPageSchema = changesSchema.extend({ items: z.array(changeSchema) });
 
 export const snapshotSchema = z.object({
   cursor: z.string().describe("Ask for the changes after this cursor to stay current"),
-  items: changesPageSchema.shape.items,
+  items: changesSchema.shape.items,
 });
 
 export type Stats = z.infer<typeof statsSchema>;

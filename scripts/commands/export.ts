@@ -9,7 +9,7 @@ import { addSourceOptions, readSource, rethrowAsUsage } from "../terminal/source
 const LISTS: ListName[] = ["cves", "advisories", "news", "incidents", "breaches", "gangs", "products", "lifecycles"];
 
 interface Options {
-  format?: ExportFormat;
+  format: ExportFormat;
   whole?: boolean;
   out?: string;
 }
@@ -28,9 +28,11 @@ export function register(program: Command): void {
     .addArgument(new Argument("<list>", "what to export").choices(LISTS))
     .argument("[name=value...]", "the list's API parameters, such as kev=true")
     .addOption(
-      new Option("--format <format>", "what to write (default: csv)").choices(["csv", "ndjson", "stix", "misp", "osv"]),
+      new Option("--format <format>", "what to write").choices(["csv", "ndjson", "stix", "misp", "osv"]).default("csv"),
     )
-    .option("--whole", "write whole records as NDJSON, in place of the list's rows")
+    .addOption(
+      new Option("--whole", "write whole records as NDJSON, in place of the list's rows").implies({ format: "ndjson" }),
+    )
     .option("--out <path>", "the file to write, or for misp and osv the folder (default: standard output)");
   addSourceOptions(command)
     .addHelpText("after", EXAMPLES)
@@ -40,8 +42,8 @@ export function register(program: Command): void {
 }
 
 function chooseFormat({ format, whole }: Options): ExportFormat {
-  if (!whole) return format ?? "csv";
-  if (format === undefined || format === "ndjson") return "whole";
+  if (!whole) return format;
+  if (format === "ndjson") return "whole";
   throw new SealfeedError("usage", `--whole is for NDJSON; leave out --format ${format}`);
 }
 

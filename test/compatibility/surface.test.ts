@@ -154,6 +154,8 @@ describe("on the same feed,", () => {
     // The changelog names these: a release has another format, and its snapshot may be null, or of any size.
     const release = ".components.schemas.ReleasePacket.properties.manifest.properties.data.properties";
     const changed = [`${release}.format.const = 1`, `${release}.snapshot.properties.size.maximum = 2146435072`];
+    // So does it that the routes of counts no longer share one operationId, which OpenAPI forbids.
+    changed.push(...before.filter((statement) => statement.endsWith(".get.operationId = stats")));
     const kept = after.map((statement) => statement.replace(`${release}.snapshot.anyOf[]`, `${release}.snapshot`));
     expectKept([before, [...kept, ...changed]], "OpenAPI");
   });

@@ -126,8 +126,8 @@ function namedSchemas(): object {
   const named = { ...RECORD_SCHEMAS, affected: affectedSchema, cve_row: cveRowSchema, advisory_row: advisoryRowSchema };
   const registry = z.registry<{ id: string }>().add(errorSchema, { id: "Error" });
   for (const [name, schema] of Object.entries(named)) registry.add(schema, { id: pascalCase(name) });
-  for (const { kind, data } of Object.values<Route>(ROUTES)) {
-    registry.add(packetSchema(kind, data), { id: packetName(kind) });
+  for (const { kind, data, documentedData = data } of Object.values<Route>(ROUTES)) {
+    registry.add(packetSchema(kind, documentedData), { id: packetName(kind) });
   }
   // As "input", objects stay open to the fields that a later version may add.
   const { schemas } = z.toJSONSchema(registry, { io: "input", uri: referenceTo });
