@@ -31,9 +31,13 @@ export interface MatchOptions extends MatchFiles, FeedSource, Pick<MatchSettings
 type GatedOptions = MatchOptions & GateOptions;
 
 const NO_UNATTRIBUTED =
-  'unattributed is not counted on a host: records that mention a product without naming it as affected were not searched; a mirror or "sealfeed search" shows them';
+  'with --from, records that only mention your products in their text are not counted; "sealfeed search" finds them';
 const QUICK_REVEALS =
   "--quick shows the host which stretches of product and package names were looked up, though no version";
+
+/** Not a registry's package, nor a local one, which a lock file names but nothing looks up. */
+const isProduct = ({ product, cpe, purl, unchecked }: InventoryItem): boolean =>
+  Boolean(product || cpe) && !unchecked && (!purl || purl.startsWith("pkg:generic/"));
 
 /** Which vulnerabilities in a release affect an inventory. It uses the network only with `from`. */
 export async function matchInventory(
@@ -74,7 +78,7 @@ export async function prepareMatch(inventory: readonly InventoryItem[], options:
     const catalogue = quick ? open.catalogue : await open.takeWhole(MATCH_TABLES);
     const settings = { ...choices, isNew, now, withUnattributed: unattributed && !isHosted };
     const report = await finishAsync(matchRelease({ ...open, catalogue }, inventory, settings));
-    const isUncounted = unattributed && isHosted && inventory.some(({ product, cpe }) => product || cpe);
+    const isUncounted = unattributed && isHosted && inventory.some(isProduct);
     const unfetched = judgeGaps(gaps, options);
     const ofGate = failOn ? await (await import("./gate-data.js")).checkGateData(open, inventory, report, options) : [];
     return {

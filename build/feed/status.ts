@@ -58,8 +58,10 @@ export function readStatus(paths: FeedPaths, now: number): Status {
     );
   }
   if (existsSync(paths.rootKey)) {
+    // A mirror's key vouches only for the replies that it serves.
+    const [whose, when] = role === "mirror" ? ["this mirror's own", "if you serve others, "] : ["the", ""];
     warnings.push(
-      `the root key is still at ${paths.rootKey}; move it to offline storage, since only "rotate" needs it`,
+      `${whose} root key is still at ${paths.rootKey}; ${when}move it to offline storage, since only "rotate" needs it`,
     );
   }
   return {

@@ -28,17 +28,22 @@ export interface KnownFlaw {
 /** The matching table leaves out records that name no product, so `missing` is to be checked with `findStatus`. */
 export function* findFlaw({ matchTable }: Catalogue, id: string): Work<KnownFlaw> {
   const records = new Map<number, RecordSummary>();
+  const rows = new Map<number, StoredSummary>();
   const isAsked = (other: string): boolean => other.toLowerCase() === id.toLowerCase();
   yield* matchTable.searchRecords<StoredSummary>(id, (row, number) => {
     const record = readSummary(row, null);
-    if ([...listIds(record.facts), ...(record.cves ?? [])].some(isAsked)) records.set(number, record);
+    if (![...listIds(record.facts), ...(record.cves ?? [])].some(isAsked)) return;
+    records.set(number, record);
+    rows.set(number, row);
   });
   // An advisory's id stands for all of its CVEs, but a CVE's not for the others of its advisories.
   const ids = CVE_ID.test(id) ? [id] : [...records.values()].flatMap(({ facts, cves = [] }) => [facts.id, ...cves]);
   const cves = yield* matchTable.findCves(ids);
   yield* matchTable.visitRecords<StoredSummary>(cves, (row, number) => records.set(number, readSummary(row, null)));
 
-  const products = yield* listProducts(matchTable, records, ids);
+  const { products, names } = yield* listProducts(matchTable, records, ids);
+  // An advisory's title is stored without its product's name, which is known only now.
+  for (const [number, row] of rows) records.set(number, readSummary(row, names.get(number) ?? null));
   const own = [...records.values()].find(({ facts }) => isAsked(facts.id));
   const status = records.size === 0 ? "missing" : products.length === 0 ? "no_product" : "found";
   const title = [own, ...records.values()].find((record) => record?.facts.title)?.facts.title ?? null;
@@ -52,17 +57,19 @@ function* listProducts(table: Catalogue["matchTable"], records: Map<number, Reco
   const findRecord = (ref: RecordRef) => records.get(toRecordNumber(ref));
   const spellings = yield* table.searchSpellings((ref) => records.has(toRecordNumber(ref)));
   const products = new Map<string, Evidence>();
+  const names = new Map<number, string | null>();
   yield* table.visitStatements<StoredStatement>([...spellings.keys()], (number, stored, uses) => {
     for (const { ref, statement } of uses) {
       const [record, spelling] = [findRecord(ref), spellings.get(number)];
       const entry = record && spelling && readStatement(stored[statement] ?? null, spelling)?.entry;
       if (!entry || entry.source === IN_TEXT) continue;
+      names.set(toRecordNumber(ref), entry.product);
       if (entry.cves && ![record.facts.id, ...entry.cves].some((other) => ids.includes(other))) continue;
       const evidence = toEvidence({ ...entry, advisory: record.cves ? record.facts.id : null });
       products.set(JSON.stringify(evidence), evidence);
     }
   });
-  return sortedSet(products.keys()).flatMap((key) => products.get(key) ?? []);
+  return { products: sortedSet(products.keys()).flatMap((key) => products.get(key) ?? []), names };
 }
 
 /** Whether the feed has a record at all, and whether it stands. */

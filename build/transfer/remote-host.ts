@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { oversizeFile, removeSecondGzip } from "../disk/unpack.js";
 import { GATE_CODES, hasCode, SealfeedError } from "../errors.js";
 import { GZIP_SLACK_BYTES, KIB } from "../limits.js";
-import { quote } from "../records/text.js";
+import { cleanLine } from "../records/text.js";
 import { findKind } from "../release/file-kinds.js";
 import { type Host, missingFile } from "../release/read/host.js";
 import { refuseForbidden } from "../release/read/packets.js";
@@ -14,6 +14,7 @@ import type { HttpClient, HttpResponse } from "./http.js";
 import { readBody } from "./http.js";
 import { PartialFile } from "./partial-file.js";
 
+const MAX_REFUSAL_LENGTH = 300;
 const MAX_ERROR_BYTES = 16 * KIB;
 
 export interface RemoteOptions {
@@ -99,7 +100,8 @@ async function checkAbsent(response: HttpResponse, path: string): Promise<undefi
   const body = await readBody(response, MAX_ERROR_BYTES).catch(() => undefined);
   const refusal = body && parseApiError(body, GATE_CODES);
   if (refusal) {
-    const found = `the host answered ${response.status} ${refusal.code} (${quote(refusal.message)})`;
+    const said = JSON.stringify(cleanLine(refusal.message).slice(0, MAX_REFUSAL_LENGTH));
+    const found = `the host answered ${response.status} ${refusal.code} (${said})`;
     throw new SealfeedError(refusal.code, `${found}; ${adviseOnRefusal(response)}`);
   }
   if (response.status === 403) refuseForbidden(path);
@@ -110,7 +112,7 @@ async function checkAbsent(response: HttpResponse, path: string): Promise<undefi
 
 function adviseOnRefusal({ status, url }: HttpResponse): string {
   if (status === 429) return "try again later";
-  const key = "SEALFEED_API_KEY to a key with the permissions Değişiklikler and Tam kopya";
+  const key = "SEALFEED_API_KEY to a key with the permission Tam kopya (tam-kopya)";
   if (status !== 401) return `set ${key}`;
   const rule = "SEALFEED_API_KEY is sent only to the origin of SEALFEED_URL, and not along a redirect to another";
   return `${rule}. If you have a key for ${new URL(url).origin}, ask that address, set SEALFEED_URL to it, and set ${key}`;

@@ -14,18 +14,21 @@ interface Rule {
   explain(before: KnownFinding, now: Assessment): string;
 }
 
+const isNowSure = (before: KnownFinding, now: Assessment): boolean =>
+  before.verdict === "unknown" && now.verdict === "affected";
+
 const RULES: Rule[] = [
   {
     kind: "now_exploited",
-    applies: (before, now) => !before.kev && (now.kev || (now.ransomware && !before.ransomware)),
-    explain: (_, now) => (now.kev ? "It has entered CISA's KEV catalogue." : "Ransomware is now known to use it."),
+    applies: (before, now) => (now.kev && !before.kev) || (now.ransomware && !before.ransomware),
+    explain: (before, now) =>
+      now.kev && !before.kev ? "It has entered CISA's KEV catalogue." : "Ransomware is now known to use it.",
   },
   {
     kind: "new_finding",
-    applies: (before, now) =>
-      now.verdict === "affected" && (before.verdict === "unknown" || (now.malicious && !before.malicious)),
-    explain: (before) =>
-      before.verdict === "unknown" ? "It was in doubt, and is now certain." : "It is now known to be malware.",
+    applies: (before, now) => isNowSure(before, now) || (now.malicious && !before.malicious),
+    explain: (before, now) =>
+      isNowSure(before, now) ? "It was in doubt, and is now certain." : "It is now known to be malware.",
   },
   {
     kind: "severity_raised",

@@ -5,10 +5,10 @@ export const PERMISSIONS = ["Akış", "Detay", "Değişiklikler", "Tam kopya"] a
 export type Permission = (typeof PERMISSIONS)[number];
 
 export const PERMISSION_MEANINGS: Record<Permission, string> = {
-  Akış: "Lists and search, and the details of a gang",
+  Akış: "Lists, search, counts, Atom feeds, and any single record that Detay does not cover",
   Detay: "The full record of a vulnerability or an advisory",
-  Değişiklikler: "The change feed",
-  "Tam kopya": "The snapshot of the whole catalogue",
+  Değişiklikler: "The change feed, and the chunks that sync reads",
+  "Tam kopya": "The snapshot, the chunks, and the index that --from reads",
 };
 
 /** A spelling that any keyboard can type: akis, detay, degisiklikler, tam-kopya. */

@@ -24,12 +24,10 @@ async function run(
   const result = initFeed(resolve(findFeed(command).root, folder ?? "."), { sample: options.sample, now: stampTime() });
   if (options.json) return printJson(result);
   const rootKey = relative(process.cwd(), feedPaths(result.folder).rootKey);
-  if (result.new_keys) note(`Made a feed in ${result.folder}. Its pin, for those who mirror or verify it:`);
+  if (result.new_keys) note(`Made a feed in ${result.folder}. Give its pin to those who mirror or verify it.`);
   else if (process.env.SEALFEED_SIGNING_KEY?.trim()) {
-    note(
-      "No keys were made, because SEALFEED_SIGNING_KEY holds one; a first build needs --previous or --new-log. Its pin:",
-    );
-  } else note(`${result.folder} keeps its keys. Its pin:`);
+    note("No keys were made, because SEALFEED_SIGNING_KEY holds one; a first build needs --previous or --new-log.");
+  } else note(`${result.folder} keeps its keys and its pin.`);
   print(result.pin);
   if (result.new_keys) note(`Move the root key ${rootKey} to offline storage: only "sealfeed rotate" needs it.`);
   note(`Next, in that folder: ${options.sample ? "" : "sealfeed import; "}sealfeed build && sealfeed serve`);

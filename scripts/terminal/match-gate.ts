@@ -26,16 +26,17 @@ export interface Gate {
 
 /** Whether a report fails `--fail-on`. It says why on standard error. */
 export function failsGate(
-  { groups, unrecognised, unchecked, distributions, end_of_life }: GroupedReport,
+  { groups, unrecognised, unchecked, distributions, end_of_life, explanation }: GroupedReport,
   gate: Gate,
 ): boolean {
   const { levels, strict, allowUnchecked } = gate;
   const tell = (text: string): void => note(`--fail-on ${levels}: ${text}`);
+  if (explanation) tell(`the gate judges the whole report, not only ${explanation.id}; leave out --explain to see it`);
   const { sure, unsure, known, named } = countFindings(groups, levels);
   if (sure > 0) tell(`reached by ${formatCounted(sure, "finding")}`);
   if (sure > 0 && known > 0) tell(`new since the baseline: ${listExamples(named, MAX_NAMED)}`);
   if (known > 0) tell(`the baseline excuses ${formatCounted(known, "finding")}`);
-  const outcome = strict ? "" : "; --strict counts them";
+  const outcome = strict ? "; the gate fails, because --strict counts them" : "; --strict counts them";
   if (unsure > 0) tell(`may be reached by ${formatCounted(unsure, "unknown or unrated finding")}${outcome}`);
   // Every plain package list has some, however well patched its system is, so these are doubts and not unchecked.
   const sourceless = distributions.reduce((sum, { without_source }) => sum + without_source, 0);

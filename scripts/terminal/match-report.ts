@@ -88,6 +88,7 @@ function limitLines(lines: string[], all: boolean): string[] {
 }
 
 function summary({ unrecognised, recognised, unchecked }: GroupedReport, kinds: words.SortedItems): string {
+  const overlap = kinds.uncheckedWithFindings;
   const parts: [number, string][] = [
     [kinds.unsure, "with only unknown verdicts"],
     [kinds.setAside, "with every finding set aside"],
@@ -95,7 +96,7 @@ function summary({ unrecognised, recognised, unchecked }: GroupedReport, kinds: 
     [kinds.unadvised.length, "with no advisory"],
     [kinds.exempt.length, "not looked up"],
     [kinds.unnamed.length, "unrecognised"],
-    [kinds.unchecked, "unchecked"],
+    [kinds.unchecked, overlap > 0 ? `unchecked (${formatCount(overlap)} of them with findings)` : "unchecked"],
   ];
   const basis = unchecked.some(({ code }) => code === "sample") ? ", against a sample" : "";
   const others = parts.filter(([count]) => count > 0).map(([count, what]) => `, ${formatCount(count)} ${what}`);

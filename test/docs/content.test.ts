@@ -52,7 +52,7 @@ describe("docs/content.md", () => {
     const { records, cveExtras, warnings } = loadFiles(
       Object.fromEntries(examples.map(([, name, text]) => [name, text])),
     );
-    expect(examples).toHaveLength(4);
+    expect(examples).toHaveLength(5);
     expect(warnings).toEqual([]);
     expect(records.incident).toMatchObject([{ victim: "Example Mills", gang: "lockbit" }]);
     expect(cveExtras.get("CVE-2024-3094").curated.affected).toHaveLength(1);

@@ -44,5 +44,5 @@ it.each([[[]], [["--quick"]]])("match %j has the folder's findings and plan", as
   const [local, hosted] = await askBoth(["match", resolve("test/real-data/fixtures/estate.csv")], flags);
   expect(local.findings.length).toBeGreaterThan(2000);
   expect([hosted.findings, hosted.plan]).toEqual([local.findings, local.plan]);
-  expect(hosted.warnings.join()).toContain("unattributed");
+  expect(hosted.warnings.join()).toContain("only mention your products");
 });

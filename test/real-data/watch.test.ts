@@ -53,7 +53,7 @@ function compareReports(before, after) {
     const then = before.get(key);
     const kinds = {
       new_finding: !then || (then.verdict === "unknown" && now.verdict === "affected"),
-      now_exploited: then && !then.kev && now.kev,
+      now_exploited: then && ((!then.kev && now.kev) || (!then.ransomware && now.ransomware)),
       severity_raised: then && RANKS.indexOf(now.severity) > RANKS.indexOf(then.severity),
       fix_available: then && !then.fixed_in && now.fixed_in,
     };

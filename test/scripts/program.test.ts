@@ -44,6 +44,11 @@ describe("the command line", () => {
     expect(filesNaming(tree, "PRIVATE KEY")).toEqual([]);
   });
 
+  it("leaves no sentence open when the pin goes to a file", async () => {
+    const folder = tempFolder();
+    for (const _ of ["new", "again"]) expect((await sealfeed(folder, ["init"])).stderr).not.toMatch(/:$/m);
+  });
+
   it("keeps keys and settings when init runs again", async () => {
     const folder = copyOfSample();
     writeFileSync(feedPaths(folder).settings, "name: mine\n");
@@ -62,6 +67,7 @@ describe("the command line", () => {
     });
     await mustRun(folder, ["-C", mirror, "sync", "public", "--pin", pin]);
     expect(await mustRun(mirror, ["sync"])).toContain(`Already up to date at release 1, cursor ${status.cursor}`);
+    expect((await sealfeed(mirror, ["status"])).stderr).toMatch(/mirror's own root key.*if you serve others/);
     expect(await mustRun(mirror, ["verify"])).toContain(`Verified release 1 under ${pin}`);
     const unpinned = await spawned.sealfeed(tempFolder(), ["verify", join(mirror, "public")]);
     expect(unpinned).toMatchObject({ status: 1, stdout: expect.stringContaining(`${pin}, which is unconfirmed`) });

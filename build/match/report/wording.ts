@@ -143,7 +143,7 @@ export function describeSince(since: string | undefined): string[] {
   return since === undefined ? [] : [`Only findings that changed since ${since} are counted; older ones may stand.`];
 }
 
-/** Each item is of one kind. One that has findings goes by them, even if the feed does not cover it. */
+/** Each item is of one kind, except that an unchecked one may have findings too. */
 export function sortItems({ groups, suppressedGroups, recognised, unrecognised, skipped }: GroupedMatches) {
   const listKeys = (some: ItemGroup<unknown>[]): Set<string> => new Set(some.flatMap(({ items }) => items.map(toKey)));
   const [open, suppressed] = [listKeys(groups), listKeys(suppressedGroups)];
@@ -153,6 +153,7 @@ export function sortItems({ groups, suppressedGroups, recognised, unrecognised, 
   const clear = silent.filter((item) => !skipped.has(item));
   const missed = (kind: Unrecognised["kind"]) =>
     unrecognised.filter((item) => item.kind === kind && !skipped.has(item));
+  const countUnchecked = (items: AboutItem[]) => items.filter((item) => skipped.get(item) === "unchecked").length;
   return {
     affected: count((key) => affected.has(key)),
     unsure: count((key) => open.has(key) && !affected.has(key)),
@@ -165,7 +166,8 @@ export function sortItems({ groups, suppressedGroups, recognised, unrecognised, 
     unnamed: missed("name"),
     /** Local packages and the like. */
     exempt: unrecognised.filter((item) => skipped.get(item) === "exempt"),
-    unchecked: [...silent, ...unrecognised].filter((item) => skipped.get(item) === "unchecked").length,
+    unchecked: countUnchecked(recognised) + countUnchecked(unrecognised),
+    uncheckedWithFindings: countUnchecked(recognised) - countUnchecked(silent),
   };
 }
 

@@ -42,6 +42,9 @@ export function fieldFinder(fields: string[]): (written: string) => string | und
 export function describeUnknownField(written: string, fields: string[]): string {
   const repeated = fieldFinder(fields)(written);
   if (repeated !== undefined) return `${quote(written)} gives the field ${repeated} a second time; keep one`;
+  if (/^cvss/i.test(written) && fields.includes("cvss_vectors")) {
+    return `unknown field ${quote(written)}; an advisory takes no score, so give severity or cvss_vectors`;
+  }
   const suggestion = nearest(written, fields);
   const advice = suggestion === undefined ? `the fields are ${fields.join(", ")}` : `did you mean ${suggestion}?`;
   return `unknown field ${quote(written)}; ${advice}`;

@@ -95,11 +95,13 @@ export const slug = scalar(
   { type: "string", pattern: GANG_SLUG.source },
 );
 
-export const cveId = scalar((value) => normaliseCveId(value) ?? new Refusal("is not a CVE id such as CVE-2024-3094"), {
-  type: "string",
-  pattern: "^CVE-\\d{4}-\\d{4,}$",
-});
-export const cveIds = listField(cveId, /[,;|\n]|\s(?=cve)/i);
+const cveIdField = (advice: string) =>
+  scalar((value) => normaliseCveId(value) ?? new Refusal(`is not a CVE id such as CVE-2024-3094${advice}`), {
+    type: "string",
+    pattern: "^CVE-\\d{4}-\\d{4,}$",
+  });
+export const cveId = cveIdField("; a record with another kind of id goes in advisories/");
+export const cveIds = listField(cveIdField(""), /[,;|\n]|\s(?=cve)/i);
 
 export const cwe = scalar(
   (value) => {

@@ -158,6 +158,9 @@ describe("the commands", async () => {
     expect(await watch("fw-1,Acme Gate,2.1.0,")).toEqual(["end_of_life gate 2.1 fw-1: Acme Gate 2.1.0"]);
     expect(await watch("fw-1,Acme Gate,2.1.0,")).toEqual([]);
     expect(await watch("fw-1,Acme Gate,2.1.7,")).toEqual([]);
+    writeFiles(folder, { "watched.csv": sheet("fw-1,Acme Gate,2.10.5,") });
+    const { stdout } = await run(feed.folder, "watch", "watch.yaml");
+    expect(stdout).toContain("End of life: gate 2.10 in fw-1: Acme Gate 2.10.5\n  Its support for 2.10 ended");
   });
 });
 

@@ -43,6 +43,7 @@ describe.each([["search", "--from"], ["sync"], ["verify"]])("SEALFEED_API_KEY, f
     const { status, stdout, stderr } = await ask(server.url, undefined);
     expect(status).toBe(1);
     expect(stdout + stderr).toMatch(/401.*sent only to the origin of SEALFEED_URL/);
+    expect(stdout + stderr).toMatch(/Authorization: Bearer"\).*the permission Tam kopya/);
   });
 });
 

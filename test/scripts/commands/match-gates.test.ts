@@ -10,9 +10,10 @@ import { mockServer } from "../../support/mock-server.js";
 import { makeOsvFeed, osvRecord } from "../../support/osv-feed.js";
 
 const RECORDS = [
-  osvRecord("GHSA-aaaa-aaaa-aaaa", "npm/holed"),
+  { ...osvRecord("GHSA-aaaa-aaaa-aaaa", "npm/holed"), summary: "Leak in holed", aliases: ["CVE-2024-0009"] },
   osvRecord("GHSA-bbbb-bbbb-bbbb", "npm/twin", "PyPI/twin"),
   osvRecord("DSA-1-1", "Debian:12/bash"),
+  { ...osvRecord("GHSA-cccc-cccc-cccc", "npm/first", "npm/later"), summary: "Leak in first and later" },
 ];
 const sheet = (...purls) => `purl\n${purls.join("\n")}\n`;
 const sbom = (component, ...components) => ({ bomFormat: "CycloneDX", metadata: { component }, components });
@@ -20,6 +21,9 @@ const QUIET = "pkg:npm/quiet@1.0.0";
 const FILES = {
   "npm.csv": sheet(QUIET, "pkg:npm/holed@2.0.0"),
   "pypi.csv": sheet("pkg:pypi/twin@2.0.0", "pkg:pypi/other@1.0"),
+  "holed.csv": sheet("pkg:npm/holed@1.0.0", "pkg:npm/later@1.0.0", "pkg:pypi/twin@1.0.0", "pkg:pypi/other@1.0"),
+  "unpinned.csv": sheet("pkg:npm/holed"),
+  "Cargo.lock": 'version = 3\n\n[[package]]\nname = "app"\nversion = "0.1.0"\n',
   "debian.csv": sheet("pkg:deb/debian/bash@3.0-1?distro=debian-12"),
   "centos.csv": sheet("pkg:rpm/centos/bash@3.0-1?distro=centos-7"),
   "products.csv": "vendor,product,version\nAcme,Router,1.0\n",
@@ -93,7 +97,33 @@ describe("a gate", () => {
   });
 });
 
+it.each([
+  ["--explain CVE-2024-0009", "CVE-2024-0009: Leak in holed\n"],
+  ["--explain GHSA-aaaa-aaaa-aaaa", "GHSA-aaaa-aaaa-aaaa: Leak in holed\n"],
+  ["--json", '"title": "Leak in first and later"'],
+])("a title keeps its products' names with %s", async (args, title) => {
+  expect((await match(`holed.csv ${args}`)).stdout).toContain(title);
+});
+
+it.each([
+  ["holed.csv --explain CVE-2024-9999", "the gate judges the whole report"],
+  ["unpinned.csv --strict", "the gate fails, because --strict counts them"],
+])("a gate says why it fails %s", async (args, reason) => {
+  expect(await match(`${args} --fail-on high`)).toMatchObject({ status: 3, stderr: expect.stringContaining(reason) });
+});
+
+it("--from warns of uncounted mentions only for products", async () => {
+  const { pin } = JSON.parse(await mustRun(folder, ["status", "--json"]));
+  const warns = async (file) => (await match(`${file} --from public --pin ${pin}`)).stderr.includes("only mention");
+  expect([await warns("products.csv"), await warns("Cargo.lock")]).toEqual([true, false]);
+});
+
 describe("what is unchecked", () => {
+  it("includes an uncovered item that has findings", async () => {
+    expect((await match("holed.csv")).stdout).toContain("3 affected, 2 unchecked (1 of them with findings).");
+    expect((await match("holed.csv --format html")).stdout).toContain("<b>2</b> that could not be checked");
+  });
+
   it.each([
     ["table", /Unchecked: .*\n {2}go.mod \(2 items\): the feed does not cover golang.*2 unchecked\./s],
     ["csv", /\n2 items,,unchecked,.*does not cover golang.*,go.mod,/],

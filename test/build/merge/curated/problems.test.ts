@@ -5,6 +5,8 @@ const CVE = "id: CVE-2024-0001\n";
 const INCIDENT = "victim: Acme\ngang: akira\ndate: 2024-01-01\n";
 
 it.each([
+  ["cves/a.yaml", "id: ACME-2027-1", /is not a CVE id.*goes in advisories\/$/],
+  ["advisories/a.yaml", "id: ACME-1\ndate: 2024-01-01\ncvss: 9.1", /^3: .*give severity or cvss_vectors$/],
   ["cves/a.yaml", `${CVE}severity: Critcal`, /^2: severity "Critcal" is not one of .*; did you mean CRITICAL\?$/],
   ["cves/a.yaml", `${CVE}severty: high`, /^2: unknown field "severty"; did you mean severity\?$/],
   ["cves/a.yaml", `${CVE}Title: a\ntitle: b`, /^2: "Title" gives the field title a second time/],
