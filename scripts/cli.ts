@@ -1,5 +1,4 @@
 #!/usr/bin/env node
-import { setFlagsFromString } from "node:v8";
 import { hasCode } from "../build/errors.js";
 import { reportFailure, runProgram } from "./program.js";
 
@@ -9,9 +8,5 @@ process.stdout.on("error", (error) => {
 });
 // With standard error gone, there is nowhere left to report that.
 process.stderr.on("error", () => {});
-
-// These hold a large heap while they make much garbage. V8 would let it grow fourfold between collections.
-if (["serve", "verify"].some((command) => process.argv.includes(command)))
-  setFlagsFromString("--heap-growing-percent=30");
 
 await runProgram(process.argv.slice(2));
