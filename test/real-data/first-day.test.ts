@@ -131,7 +131,7 @@ describe("a first day", () => {
   it("without faults takes records from every default source", () => {
     const taken = good.sources.filter(({ ok, missing, records }) => ok && !missing && records > 0);
     expect(taken.map(({ source }) => source)).toEqual(DEFAULTS);
-    expect(new Set(good.records.map((record) => record.split(" ")[0])).size).toBe(6);
+    expect(new Set(good.records.map((record) => record.split(" ")[0])).size).toBe(7);
   });
 
   it("with faults ends, after three imports, with the same records", () => {
