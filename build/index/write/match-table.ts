@@ -93,7 +93,7 @@ export class MatchTableWriter {
 
   /** `pairs` has, for a product's canonical key, those of the products that sources take for it. */
   addProducts(pairs: ReadonlyMap<string, string[]>): void {
-    for (const parts of this.writer.splitRun("statements")) {
+    for (const parts of this.writer.runs.split("statements")) {
       for (const item of mergeLines(parts)) {
         // A pair holds both ways.
         const canonical = item.key.slice(1, item.key.indexOf(KEY_JOINT));
@@ -117,7 +117,7 @@ export class MatchTableWriter {
   finish(): void {
     this.storeKeys();
     const keys = new LeafCutter<KeyRow>(this.writer, MATCH_TABLE.keys, encodeKeys);
-    for (const parts of this.writer.splitRun(MATCH_TABLE.keys)) {
+    for (const parts of this.writer.runs.split(MATCH_TABLE.keys)) {
       for (const row of mergeNumbers(parts)) keys.add(row.key, row, row.key.length + 2 * row.value.length);
     }
     for (const table of [keys, this.spellings, this.statements, this.records]) table.flush();

@@ -16,7 +16,7 @@ import { listProducts } from "./products.js";
 import { reviseProducts } from "./recent-products.js";
 import { countCoverage } from "./root.js";
 import type { SegmentWriter } from "./segment-writer.js";
-import { SettledOrder } from "./settled-order.js";
+import { findOverlay } from "./settled-order.js";
 
 /** The part of the recent root that only vulnerabilities and advisories change. */
 type RecentTables = Pick<RecentRoot, "format" | "sizes" | "tables" | "overlays" | "coverage">;
@@ -91,12 +91,8 @@ async function writeTables(writer: SegmentWriter, base: Segment, changes: Change
   writer.addRuns(fileLinks(links, cves.listListed()));
   writeMatchTable(writer, base, changes.replaced);
 
-  const findOverlay = (type: RecordType): Overlay => {
-    const order = new SettledOrder(log, type, base);
-    const tombstones = order.findDocIds((position) => changes.replaced.has(position));
-    return { tombstones, places: order.findPlaces(writer.records(type).all) };
-  };
-  const [cve, advisory] = [findOverlay("cve"), findOverlay("advisory")];
+  const cve = findOverlay(log, base, cves, changes.replaced);
+  const advisory = findOverlay(log, base, writer.records("advisory"), changes.replaced);
   const products = reviseProducts(base, new Set(cve.tombstones), writer.readRun("spellings"));
   writer.addRuns(products.runs);
   writer.take(listProducts(products.listed, base.root.sizes.product ?? 0, options.held));

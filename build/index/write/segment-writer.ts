@@ -10,7 +10,7 @@ import { type Child, type FileRef, INDEX_FORMAT, type SegmentRoot } from "../for
 import type { Batch, BatchJob, Pieces } from "./batch.js";
 import { makeDocIds } from "./doc-ids.js";
 import { type Made, type MadeFile, makeFile } from "./files.js";
-import { mergeNumbers, type NumberItem, type RunPart } from "./merge.js";
+import { mergeNumbers, type NumberItem } from "./merge.js";
 import { describeTables } from "./root.js";
 import type { SortedRun } from "./run.js";
 import { RunStore } from "./run-store.js";
@@ -49,7 +49,7 @@ const RECORDS_IN_BATCH = 4096;
 export class SegmentWriter {
   private readonly leaves = new Map<string, Child[]>();
   private readonly byType = new Map<RecordType, SegmentRecords>();
-  private readonly runs: RunStore;
+  readonly runs: RunStore;
   private readonly sizes: SegmentRoot["sizes"] = {};
   private isThreaded = false;
   private files = 0;
@@ -106,11 +106,6 @@ export class SegmentWriter {
   /** A whole run of document ids, for work that no thread does. */
   readRun(table: string): NumberItem[] {
     return mergeNumbers(this.runs.split(table).flat());
-  }
-
-  /** The same in stretches, for a run that is too large to hold. */
-  splitRun(table: string): RunPart[][] {
-    return this.runs.split(table);
   }
 
   /** The jobs that turn some runs into tables. They are sized by the records of `types`. */

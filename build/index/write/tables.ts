@@ -123,17 +123,13 @@ function toDocIdSet({ key, value }: NumberItem): Item {
   return { key, value: encodeDocIds(dropRepeats(value.sort())) };
 }
 
-function nameParts(key: string, values: readonly Uint8Array[]): Item[] {
-  return values.map((value, part) => ({ key: part === 0 ? key : key + PART_MARK + docIdKey(part), value }));
-}
-
 function cutOccurrences({ key, docIds, positions }: Occurrences & { key: string }): Item[] {
   const parts: Uint8Array[] = [];
   for (let start = 0; start < docIds.length; start += OCCURRENCES_IN_PART) {
     const end = start + OCCURRENCES_IN_PART;
     parts.push(encodeOccurrences({ docIds: docIds.subarray(start, end), positions: positions.subarray(start, end) }));
   }
-  return nameParts(key, parts);
+  return parts.map((value, part) => ({ key: part === 0 ? key : key + PART_MARK + docIdKey(part), value }));
 }
 
 /** A record with no value has NaN, and is left out. */

@@ -6,16 +6,15 @@ import { type Log, livePositions, settledPositions } from "../../log/log.js";
 import { Spool } from "../../log/spool.js";
 import { valueAt } from "../../log/table.js";
 import { canonicalBytes } from "../../packet/canonical.js";
-import { RECORD_TYPES, type RecordType } from "../../records/schemas.js";
+import { type Gang, RECORD_TYPES, type RecordType } from "../../records/schemas.js";
 import { formatCursor } from "../../trust/cursor.js";
 import { byRecordType } from "../../trust/release.js";
-import type { BaseRoot, RecentRoot, SegmentRoot, SmallRoot } from "../format.js";
+import type { SegmentRoot, SmallRoot } from "../format.js";
 import { IndexReader } from "../reader.js";
 import { FileCache, Segment } from "../segment.js";
 import { writeBase } from "./base.js";
 import { writeRecent } from "./recent.js";
 import { keepFile, SegmentWriter, type Selection, type WriterOptions } from "./segment-writer.js";
-import { writeSmall } from "./small.js";
 
 export interface WriteIndexOptions extends WriterOptions {
   /** A folder with room for about the log's size. */
@@ -31,62 +30,18 @@ const RECENT_SECTIONED_BYTES = 256 * MIB;
 
 /** Makes the index of a log. The same entries and base always give the same files. */
 export async function writeIndex(log: Log, options: WriteIndexOptions): Promise<IndexReader> {
-  const writer = new IndexWriter(log, options);
-  const base = await writer.base();
-  const small = await writer.small();
-  return new IndexReader(base, await writer.recent(base, small), small);
-}
+  const { previous } = options;
+  const reuse = async <Root extends SegmentRoot>(held: Segment<Root> | undefined, source: string) =>
+    held?.root.source === source && (await previous?.isIntact(held)) ? held.root : undefined;
 
-class IndexWriter {
-  constructor(
-    private readonly log: Log,
-    private readonly options: WriteIndexOptions,
-  ) {}
-
-  async base(): Promise<Segment<BaseRoot>> {
-    const settled = select(SETTLING_TYPES, (type) => settledPositions(this.log, type));
-    const source = digestEntries(this.log, settled);
-    const held = await this.reuse(this.options.previous?.index.base, source);
-    return this.keepRoot(held ?? { ...(await this.write(settled, writeBase)), source });
-  }
-
-  async small(): Promise<Segment<SmallRoot>> {
-    const live = select(SMALL_TYPES, (type) => livePositions(this.log, type));
-    const source = digestEntries(this.log, live);
-    const held = await this.reuse(this.options.previous?.index.small, source);
-    return this.keepRoot(held ?? { ...(await this.write(live, writeSmall)), source });
-  }
-
-  async recent(base: Segment<BaseRoot>, small: Segment): Promise<Segment<RecentRoot>> {
-    const { log } = this;
-    const changed = select(SETTLING_TYPES, (type) => [
-      ...settledPositions(log, type).filter((position) => log.superseded[position]),
-      ...livePositions(log, type, log.base),
-    ]);
-    const source = digestEntries(log, changed, base.digest);
-    const held = await this.reuse(this.options.previous?.index.recent, source);
-    return this.keepRoot({
-      ...(held ?? (await this.write([], (writer) => writeRecent(writer, base), RECENT_SECTIONED_BYTES))),
-      source,
-      cursor: formatCursor({ logId: log.id, seq: log.head }),
-      base: log.base,
-      segments: { base: base.digest, small: small.digest },
-      changed_at: listNewestChanges(log),
-    });
-  }
-
-  private async reuse<Root extends SegmentRoot>(held: Segment<Root> | undefined, source: string) {
-    return held?.root.source === source && (await this.options.previous?.isIntact(held)) ? held.root : undefined;
-  }
-
-  private async write<Made>(
+  async function write<Made>(
     selections: readonly Selection[],
     finish: (writer: SegmentWriter) => Promise<Made>,
     sectionedBytes = SECTIONED_BYTES,
   ): Promise<Made> {
-    const spool = new Spool(this.options.scratch);
+    const spool = new Spool(options.scratch);
     try {
-      const writer = new SegmentWriter(this.log, spool, this.options, sectionedBytes);
+      const writer = new SegmentWriter(log, spool, options, sectionedBytes);
       await writer.readRecords(selections);
       return await finish(writer);
     } finally {
@@ -94,10 +49,50 @@ class IndexWriter {
     }
   }
 
-  private keepRoot<Root extends SegmentRoot>(root: Root): Segment<Root> {
-    const { digest } = keepFile(canonicalBytes(root), this.options);
-    return new Segment(digest, root, this.options.readFile, new FileCache());
+  async function makeSegment<Root extends SegmentRoot>(
+    selections: readonly Selection[],
+    held: Segment<Root> | undefined,
+    finish: (writer: SegmentWriter) => Promise<Omit<Root, "source">>,
+  ) {
+    const source = digestEntries(log, selections);
+    return { ...((await reuse(held, source)) ?? (await write(selections, finish))), source };
   }
+
+  const settled = select(SETTLING_TYPES, (type) => settledPositions(log, type));
+  const base = keepRoot(await makeSegment(settled, previous?.index.base, writeBase), options);
+  const live = select(SMALL_TYPES, (type) => livePositions(log, type));
+  const small = keepRoot(await makeSegment(live, previous?.index.small, writeSmall), options);
+
+  const changed = select(SETTLING_TYPES, (type) => [
+    ...settledPositions(log, type).filter((position) => log.superseded[position]),
+    ...livePositions(log, type, log.base),
+  ]);
+  const source = digestEntries(log, changed, base.digest);
+  const held = await reuse(previous?.index.recent, source);
+  const recent = {
+    ...(held ?? (await write([], (writer) => writeRecent(writer, base), RECENT_SECTIONED_BYTES))),
+    source,
+    cursor: formatCursor({ logId: log.id, seq: log.head }),
+    base: log.base,
+    segments: { base: base.digest, small: small.digest },
+    changed_at: byRecordType((type) => log.newestChange([type])),
+  };
+  return new IndexReader(base, keepRoot(recent, options), small);
+}
+
+function keepRoot<Root extends SegmentRoot>(root: Root, options: WriterOptions): Segment<Root> {
+  return new Segment(keepFile(canonicalBytes(root), options).digest, root, options.readFile, new FileCache());
+}
+
+/** Finishes the segment of the types that never settle. */
+async function writeSmall(writer: SegmentWriter): Promise<Omit<SmallRoot, "source">> {
+  await writer.makeTables([], writer.listRecordJobs());
+  const newestFirst = writer.records("gang").all.toReversed();
+  const gangs = newestFirst.map(({ position }) => {
+    const { slug, name, aliases }: Gang = JSON.parse(writer.log.recordBytes(position).toString());
+    return { slug, names: [name, ...aliases] };
+  });
+  return { ...writer.describe(), gangs };
 }
 
 function select(types: readonly RecordType[], listPositions: (type: RecordType) => number[]): Selection[] {
@@ -119,8 +114,4 @@ function digestEntries({ table }: Log, selections: readonly Selection[], over = 
     hash.update(`${type} ${positions.length}\n`).update(bytes);
   }
   return hash.digest("hex");
-}
-
-function listNewestChanges(log: Log): RecentRoot["changed_at"] {
-  return byRecordType((type) => log.newestChange([type]));
 }
