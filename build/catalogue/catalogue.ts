@@ -8,7 +8,8 @@ import type { Coverage } from "../records/coverage.js";
 import { gangResolver } from "../records/gangs.js";
 import { type AskedName, NameReader } from "../records/name-question.js";
 import type { Hints } from "../records/rows.js";
-import type { Bitset } from "./bitset.js";
+import { byRecordType } from "../trust/release.js";
+import { Bitset } from "./bitset.js";
 import { Collection } from "./collection.js";
 import { MatchNames } from "./match-names.js";
 import { MatchTable } from "./match-table.js";
@@ -16,9 +17,8 @@ import { askedKey, NameSearch } from "./name-search.js";
 import { NameTables } from "./name-tables.js";
 import { findPackageCves } from "./package-cves.js";
 import { ProductCounts } from "./product-counts.js";
-import { evaluate } from "./query/evaluate.js";
 import { gangCorrector } from "./query/slips.js";
-import { type Query, type Term, termsIn } from "./query/tree.js";
+import { combine, listedIds, type Query, type Term, termsIn } from "./query/tree.js";
 import { RelatedNames } from "./related-names.js";
 import { Budget } from "./text-search.js";
 
@@ -53,16 +53,7 @@ export class Catalogue {
   ) {
     const sets = new Memo<Bitset>(32 * MIB, ({ byteLength }) => byteLength);
     const open = (type: CollectionType): Collection => new Collection(index, type, sets);
-    this.collections = {
-      cve: open("cve"),
-      advisory: open("advisory"),
-      news: open("news"),
-      incident: open("incident"),
-      breach: open("breach"),
-      gang: open("gang"),
-      lifecycle: open("lifecycle"),
-      product: open("product"),
-    };
+    this.collections = { ...byRecordType(open), product: open("product") };
     const { recent, small } = index;
     this.names = new NameSearch(new NameTables(index), new NameReader(aliases));
     this.related = new RelatedNames(this.names);
@@ -111,4 +102,18 @@ export class Catalogue {
     }
     return collection.withFacet(term.facet, term.facet === "gang" ? this.gangSlug(term.value) : term.value);
   }
+}
+
+/**
+ * The document ids below `size` that match, in a set of the caller's own, though those of `find` may be shared. All
+ * terms' leaves are fetched side by side.
+ */
+function* evaluate(query: Query, size: number, find: (term: Term) => Work<Bitset>): Work<Bitset> {
+  if ("label" in query) return (yield* find(query)).clone();
+  if (query.kind === "not") return Bitset.full(size).removeAll(yield* evaluate(query.part, size, find));
+  const ids = listedIds(query);
+  const parts =
+    ids.length > 1 ? [combine("or", ids), ...query.parts.filter((part) => !ids.includes(part))] : query.parts;
+  const [first = Bitset.full(size), ...others] = yield* together(parts.map((part) => evaluate(part, size, find)));
+  return others.reduce((set, other) => (query.kind === "and" ? set.keep(other) : set.addAll(other)), first);
 }

@@ -1,7 +1,8 @@
 import { commonestFirst, type Product, toProductRow } from "../index/name-keys.js";
 import { APART } from "../index/tokens.js";
 import { given, together, type Work } from "../index/work.js";
-import type { AskedName } from "../records/name-question.js";
+import type { AskedName, NameReader } from "../records/name-question.js";
+import { nameWords, withoutParentheses } from "../records/names.js";
 import type { Hints } from "../records/rows.js";
 import type { Catalogue } from "./catalogue.js";
 import { askedKey } from "./name-search.js";
@@ -9,9 +10,10 @@ import { ProductCounts } from "./product-counts.js";
 import type { ProductList } from "./product-list.js";
 import { parseQuery } from "./query/parser.js";
 import { combine, formatQuery, type Query, termsIn } from "./query/tree.js";
-import { unattributedQuery } from "./unattributed.js";
 
 const MAX_MATCHED_NAMES = 20;
+const MAX_MENTION_CHARACTERS = 80;
+const MAX_MENTIONED_ALIASES = 8;
 
 /** What keeps a miss from looking like "no vulnerabilities". Every count is of the records that pass `filters` too. */
 export function findHints(catalogue: Catalogue, asked: AskedName, filters: readonly Query[]): Work<Hints> {
@@ -94,4 +96,24 @@ function takeCommonest(products: ProductList, counts: Uint32Array): Product[] {
 
 function withCount([canonical, , vendor, product]: Product, count = 0): Product {
   return [canonical, count, vendor, product];
+}
+
+/** The query for records that name no product but mention this one, or this vendor if no product is asked for. */
+function unattributedQuery(asked: AskedName, reader: NameReader): string {
+  const own = mention(asked.product ?? asked.vendor ?? "");
+  // An alias such as "http server" is no mention by itself, so its vendor must be there too.
+  const aliases = reader.aliasesOf(asked).flatMap(({ vendor, means }) => {
+    return means.map((name) => (vendor === null ? mention(name) : `(${mention(vendor)} ${mention(name)})`));
+  });
+  const mentions = [own, ...aliases.filter((text) => text.length <= MAX_MENTION_CHARACTERS && !text.includes('""'))];
+  const chosen = [...new Set(mentions)].slice(0, 1 + MAX_MENTIONED_ALIASES);
+  const nameless = asked.product === undefined ? "-product:* -vendor:*" : "-product:*";
+  return `${chosen.length > 1 ? `(${chosen.join(" OR ")})` : own} ${nameless}`;
+}
+
+function mention(name: string): string {
+  const words = nameWords(withoutParentheses(name)).join(" ");
+  const text = [...`${/^\s*\./.test(name) ? "." : ""}${words}`].slice(0, MAX_MENTION_CHARACTERS).join("");
+  const goesOn = name.trimEnd().endsWith("*") || text.length < words.length;
+  return goesOn && words.length > 1 ? `"${text}"*` : `"${text}"`;
 }

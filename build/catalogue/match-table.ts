@@ -70,12 +70,10 @@ class NumberedRows<Row> {
   }
 
   private *listLeaves() {
-    this.leaves ??= (yield* together(this.tables.map((table) => table.locate(ALL_KEYS)))).flatMap((children, index) =>
-      children.flatMap((child) => {
-        const table = this.tables[index];
-        return table ? { table, child, first: parseDocIdKey(child.key) } : [];
-      }),
-    );
+    function* listOwn(table: Table<RowPage<Row>>) {
+      return (yield* table.locate(ALL_KEYS)).map((child) => ({ table, child, first: parseDocIdKey(child.key) }));
+    }
+    this.leaves ??= (yield* together(this.tables.map(listOwn))).flat();
     return this.leaves;
   }
 }

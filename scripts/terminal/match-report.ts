@@ -41,10 +41,8 @@ function planTable({ plan }: GroupedReport, all: boolean): string[] {
 }
 
 function endOfLifeSection({ end_of_life }: GroupedReport, all: boolean): string[] {
-  const shown = all ? end_of_life : end_of_life.slice(0, MAX_ROWS);
-  const lines = shown.map((entry) => `${nameEnded(entry)}: ${describeEndOfLife(entry)}`);
-  const more = end_of_life.length - shown.length;
-  return section("End of life", more > 0 ? [...lines, `${formatCount(more)} more. --all lists them.`] : lines);
+  const lines = end_of_life.map((entry) => `${nameEnded(entry)}: ${describeEndOfLife(entry)}`);
+  return section("End of life", limitLines(lines, all));
 }
 
 function suppressedSections({ suppressedGroups }: GroupedReport, all: boolean): string[] {

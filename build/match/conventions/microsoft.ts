@@ -2,8 +2,7 @@ import { nameWords } from "../../records/names.js";
 import { compareWithBound } from "../../records/versions/contains.js";
 import type { Order } from "../../records/versions/order.js";
 import type { ComparedEntry } from "../../records/versions/own-order.js";
-import type { Correction } from "./convention.js";
-import { before, leadingNumbers, unlessEmpty } from "./convention.js";
+import { before, type Correction, leadingNumbers, unlessEmpty } from "./convention.js";
 
 // Microsoft lists a product for each branch and starts its range anywhere, often at 10.0.0. Only the end counts.
 

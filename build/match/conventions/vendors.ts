@@ -1,8 +1,7 @@
 import { isSingleVersion, parseVersionRange } from "../../records/ranges.js";
 import { readUnranged } from "../../records/unranged.js";
 import type { ComparedEntry } from "../../records/versions/own-order.js";
-import type { Correction } from "./convention.js";
-import { before, leadingNumbers, unlessEmpty, upTo } from "./convention.js";
+import { before, type Correction, leadingNumbers, unlessEmpty, upTo } from "./convention.js";
 
 // The `correctRanges` of most vendors. Many read a sentence that the vendor itself words the same way in every record.
 

@@ -1,8 +1,7 @@
 import { isSingleVersion } from "../../records/ranges.js";
 import { compareValues, type Order } from "../../records/versions/order.js";
 import type { ComparedEntry } from "../../records/versions/own-order.js";
-import type { Correction } from "./convention.js";
-import { before } from "./convention.js";
+import { before, type Correction } from "./convention.js";
 
 // One vSphere release has three names: 7.0 U3l in advisories, 7.0.3.01400 on vCenter's appliance, and a build number.
 

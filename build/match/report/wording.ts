@@ -1,7 +1,6 @@
 import { groupBy } from "../../group.js";
 import { formatCount, formatCounted } from "../../progress.js";
-import type { Assessment } from "../finding.js";
-import { isAffected, isSureMalware, isUrgent } from "../finding.js";
+import { type Assessment, isAffected, isSureMalware, isUrgent } from "../finding.js";
 import type { AboutItem, FindingGroup, GroupedItem, ItemGroup } from "../groups.js";
 import type { Use } from "../inventory/item.js";
 import type { GroupedMatches, Recognised, Unrecognised } from "../matches.js";

@@ -1,9 +1,8 @@
 import { formatVersionRange } from "../../records/ranges.js";
+import { severityOfLabel } from "../../sources/advisories/severity.js";
 import { type Convention, NO_CONVENTION, normaliseVersion } from "../conventions/convention.js";
-import type { Doubt } from "../finding.js";
-import { type Assessment, compareUrgency } from "../finding.js";
+import { type Assessment, compareUrgency, type Doubt } from "../finding.js";
 import { type Candidate, type Flaw, isGuessed, type MatchedEntry } from "../flaw.js";
-import { rateByDistribution } from "../flaw-rating.js";
 import type { Target } from "../software/targets.js";
 import { type Alike, findAlike, judgeAlikeOnce } from "./alike.js";
 import { checkCommitEnds } from "./commit-ends.js";
@@ -52,6 +51,19 @@ function toAssessment(flaw: Flaw, verdict: Verdict, released: ReleaseEstimate): 
     title,
     advisories,
     aliases,
+  };
+}
+
+/** A distribution knows how it builds and runs a package, so its own rating leads, and the reason gives its word. */
+function rateByDistribution({ flaw, entries }: Candidate, verdict: Verdict): { flaw: Flaw; verdict: Verdict } {
+  const { purl, matchedBy } = verdict.entry;
+  // The rating may be in the distribution's tracker, and the range that decided in its announcement.
+  const urgency = matchedBy === "purl" && entries.find((entry) => entry.purl === purl && entry.urgency)?.urgency;
+  if (!urgency) return { flaw, verdict };
+  const severity = severityOfLabel(urgency);
+  return {
+    flaw: severity === "UNKNOWN" ? flaw : { ...flaw, facts: { ...flaw.facts, severity } },
+    verdict: { ...verdict, reason: `${verdict.reason} (urgency: ${urgency})` },
   };
 }
 

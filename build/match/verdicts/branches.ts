@@ -3,8 +3,7 @@ import { rangeContains } from "../../records/versions/contains.js";
 import { parseGeneral } from "../../records/versions/general.js";
 import type { ComparedEntry, ComparedRange } from "../../records/versions/own-order.js";
 import type { Convention } from "../conventions/convention.js";
-import type { MatchedEntry } from "../flaw.js";
-import { rankSource } from "../flaw.js";
+import { type MatchedEntry, rankSource } from "../flaw.js";
 
 // Vendors give one fix for each branch, and often start every range at the same place: Windows 10 1809 is affected
 // "from 10.0.0 to 10.0.17763.5576" and 22H2 "from 10.0.0 to 10.0.19045.4170". The second range is not about 1809.

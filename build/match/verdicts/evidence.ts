@@ -3,14 +3,12 @@ import { quote } from "../../records/text.js";
 import { compareVersions } from "../../records/versions/compare.js";
 import { rangeContains } from "../../records/versions/contains.js";
 import type { ComparedEntry } from "../../records/versions/own-order.js";
-import type { Flaw } from "../flaw.js";
-import { nameAuthor } from "../flaw.js";
+import { type Flaw, nameAuthor } from "../flaw.js";
 import { isOpenByName } from "./editions.js";
 import { isMuchNewer, isMuchOlder } from "./history.js";
 import { readNumbers } from "./numbering.js";
 import { checkSupport } from "./support.js";
-import type { Context, EntryVerdict, RangeVerdict } from "./verdict.js";
-import { unknown } from "./verdict.js";
+import { type Context, type EntryVerdict, type RangeVerdict, unknown } from "./verdict.js";
 
 // Where a version lies against one record's ranges is not yet a verdict. The product's other records show whether
 // the two are numbered alike, whether its branch was supported, and whether it is much newer than the record.

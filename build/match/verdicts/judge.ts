@@ -3,8 +3,7 @@ import { formatVersionRange, isEveryVersion, isSingleVersion, isWholeMajor } fro
 import { quote } from "../../records/text.js";
 import type { ComparedRange } from "../../records/versions/own-order.js";
 import type { Doubt } from "../finding.js";
-import type { Candidate, MatchedEntry } from "../flaw.js";
-import { isGuess, isSureMatch, nameAuthor, rankSource } from "../flaw.js";
+import { type Candidate, isGuess, isSureMatch, type MatchedEntry, nameAuthor, rankSource } from "../flaw.js";
 import { dropOtherBranches, isOnBranch } from "./branches.js";
 import { fitToEdition, mayBeOtherEdition } from "./editions.js";
 import { judgeEntry } from "./entry-verdict.js";

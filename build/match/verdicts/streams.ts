@@ -2,8 +2,7 @@ import { isTrackerId } from "../../records/coverage.js";
 import { type Distro, formatDistro, readPurlDistro } from "../../records/distributions.js";
 import { compareVersions } from "../../records/versions/compare.js";
 import { dropEpoch } from "../../records/versions/distributions.js";
-import type { EntryVerdict } from "./verdict.js";
-import { unknown } from "./verdict.js";
+import { type EntryVerdict, unknown } from "./verdict.js";
 
 // Within one release, a distribution fixes a flaw once for each stream (line of builds): the main one, paid extended
 // support, FIPS, each version of a module, and each product that ships its own copy. A build is judged only by its own

@@ -7,8 +7,7 @@ import { leadingNumbers } from "../conventions/convention.js";
 import type { Flaw } from "../flaw.js";
 import { isNamedForAnother } from "./branches.js";
 import { readNumbers } from "./numbering.js";
-import type { Context, EntryVerdict, RangeVerdict } from "./verdict.js";
-import { unknown } from "./verdict.js";
+import { type Context, type EntryVerdict, type RangeVerdict, unknown } from "./verdict.js";
 
 // Many vendors list only the branches that they still support. A record that leaves out a version's branch clears it
 // only if other records show that the branch was supported at the time.
