@@ -61,6 +61,14 @@ describe("the source", () => {
     expect(imports.filter(({ file, target }) => PURE.test(file) && needsNode(target))).toEqual([]);
   });
 
+  it("ships nothing that imports what the package leaves out", () => {
+    const { files: patterns } = JSON.parse(readFileSync("package.json", "utf8"));
+    const leftOut = patterns.flatMap((pattern) => /^!dist\/([^*]+)/.exec(pattern)?.[1] ?? []);
+    const isLeftOut = (path) => leftOut.some((start) => path.startsWith(start));
+    expect(leftOut).toContain("scripts/web/app");
+    expect(imports.filter(({ file, target }) => !isLeftOut(file) && isLeftOut(target))).toEqual([]);
+  });
+
   it("knows its own version", () => {
     expect(VERSION).toBe(JSON.parse(readFileSync("package.json", "utf8")).version);
   });

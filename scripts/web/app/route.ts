@@ -1,6 +1,7 @@
 import { describeError } from "../../../build/errors.js";
 import { readParameters } from "../../../build/replies/query-string.js";
 import type { Query } from "../protocol.js";
+import { withQuery } from "../shared/address.js";
 
 /** An address such as `#/cves?kev=true` or `#/cves/CVE-2024-3094`. The front page has an empty section. */
 export interface Route {
@@ -19,12 +20,6 @@ export function parseRoute(hash: string): Route {
   } catch (error) {
     return { ...place, query: {}, fault: describeError(error) };
   }
-}
-
-/** Leaves out the empty values. */
-export function withQuery(path: string, query: Query): string {
-  const text = new URLSearchParams(Object.entries(query).filter(([, value]) => value !== "")).toString();
-  return text === "" ? path : `${path}?${text}`;
 }
 
 export function listHref(list: string, query: Query = {}): string {

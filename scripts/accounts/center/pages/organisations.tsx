@@ -1,6 +1,6 @@
 import { formatCount, formatCounted } from "../../../../build/progress.js";
 import { formatDuration } from "../../../../build/records/time.js";
-import { withQuery } from "../../../web/app/route.js";
+import { withQuery } from "../../../web/shared/address.js";
 import { Badge, Button, Card } from "../../../web/shared/blocks.js";
 import * as organisations from "../../organisations.js";
 import { readPolicy } from "../../policy.js";

@@ -1,6 +1,6 @@
 import { hasCode, SealfeedError } from "../../../../build/errors.js";
 import { formatCount } from "../../../../build/progress.js";
-import { withQuery } from "../../../web/app/route.js";
+import { withQuery } from "../../../web/shared/address.js";
 import { Button, Card, Hint, Notice } from "../../../web/shared/blocks.js";
 import { accountNamed, addAccount, checkAccountName } from "../../accounts.js";
 import { invitingOrganisation } from "../../organisations.js";
