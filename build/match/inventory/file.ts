@@ -1,6 +1,7 @@
 import { accessSync, constants, createReadStream, readFileSync, statSync } from "node:fs";
+import { createRequire } from "node:module";
 import { dirname, join, relative, resolve, sep } from "node:path";
-import glob from "fast-glob";
+import type glob from "fast-glob";
 import { FileError, hasCode } from "../../errors.js";
 import { readLimited } from "../../read-limited.js";
 import { adviseLocking } from "./commands.js";
@@ -12,11 +13,11 @@ import {
   ANY_BYTES,
   decode,
   type Inventory,
+  identifyText,
   inventoryTooLarge,
   isGzip,
   isZip,
   MAX_INVENTORY_BYTES,
-  parseTextInventory,
   refuseEmpty,
 } from "./read-text.js";
 import { type InventoryOptions, refuse, type TextFile } from "./reader.js";
@@ -55,9 +56,15 @@ async function readBytes(name: string, stream: AsyncIterable<Uint8Array> = creat
 }
 
 async function parseFile(name: string, bytes: Uint8Array, options: InventoryOptions): Promise<Inventory> {
-  const parse = isGzip(bytes) || isZip(bytes) ? (await import("./read.js")).parseAnyInventory : parseTextInventory;
-  return parse(name, bytes, options);
+  if (isGzip(bytes) || isZip(bytes)) return (await import("./read.js")).parseAnyInventory(name, bytes, options);
+  const { format, file } = identifyText(name, bytes, options);
+  const read =
+    typeof format.read === "string" ? (await import("./slow-readers.js")).SLOW_READERS[format.read] : format.read;
+  return { name, bytes, format: format.name, items: read(file) };
 }
+
+/** Only folders and workspaces need it, and the readers that ask for those cannot wait for an `import()`. */
+const loadGlob = (): typeof glob => createRequire(import.meta.url)("fast-glob");
 
 const isFolder = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
 
@@ -73,17 +80,14 @@ function search(folder: string, exclude: readonly string[]): string[] {
   ];
   // Links to folders are not followed, since they may loop; links to files are.
   const settings = { dot: true, followSymbolicLinks: false, onlyFiles: false, markDirectories: true };
-  const paths = glob.sync("**", { cwd: folder, ignore, suppressErrors: true, ...settings });
+  const paths = loadGlob().sync("**", { cwd: folder, ignore, suppressErrors: true, ...settings });
   return ["./", ...paths.sort()].map((path) => join(folder, path));
 }
 
-const listFolders = (patterns: string[], cwd: string): string[] =>
-  glob.sync(patterns.filter(Boolean), {
-    cwd,
-    onlyDirectories: true,
-    suppressErrors: true,
-    ignore: ["**/node_modules"],
-  });
+function listFolders(patterns: string[], cwd: string): string[] {
+  const settings = { cwd, onlyDirectories: true, suppressErrors: true, ignore: ["**/node_modules"] };
+  return patterns.some(Boolean) ? loadGlob().sync(patterns.filter(Boolean), settings) : [];
+}
 
 /** What the files of a run give, by their absolute paths. A fault in a file that a search found spoils no other. */
 class InventoryCollector {

@@ -7,11 +7,8 @@ import { readGradleLock } from "./locks/gradle.js";
 import { readBunLock, readNpmLock } from "./locks/npm.js";
 import { readNuGetLock } from "./locks/nuget.js";
 import { readPipList, readRequirements } from "./locks/pip.js";
-import { readPnpmLock } from "./locks/pnpm.js";
 import { readPipfileLock, readPylock, readPythonLock, readUvLock } from "./locks/python.js";
-import { readYarnLock } from "./locks/yarn.js";
 import { findByFileName, listLines, type TextFile } from "./reader.js";
-import { readCycloneDx, readSpdx } from "./sbom.js";
 import { DPKG_LINE, RPM_LINE, readApkDatabase, readDpkgList, readDpkgStatus, readRpmList } from "./system-packages.js";
 import { readWingetList, WINGET_HEADER } from "./winget.js";
 
@@ -25,8 +22,12 @@ interface Format {
   fits?(file: TextFile): boolean;
 }
 
+export type Reader = (file: TextFile) => InventoryItem[];
+/** A name in `SLOW_READERS`. */
+export type SlowReader = "csv" | "cyclonedx" | "pnpm" | "spdx" | "yarn";
+
 export interface ReadableFormat extends Format {
-  read(file: TextFile): InventoryItem[];
+  read: Reader | SlowReader;
 }
 
 export interface ConvertibleFormat extends Format {
@@ -88,9 +89,9 @@ export const FORMATS: (ReadableFormat | ConvertibleFormat)[] = [
     name: "cyclonedx",
     files: /(?:\.cdx|\.cyclonedx|(?:^|[._-])s?bom(?:[._-].*)?)\.json$/i,
     fits: hasKeys("bomFormat"),
-    read: readCycloneDx,
+    read: "cyclonedx",
   },
-  { name: "spdx", files: /\.spdx\.json$/i, fits: hasKeys("spdxVersion"), read: readSpdx },
+  { name: "spdx", files: /\.spdx\.json$/i, fits: hasKeys("spdxVersion"), read: "spdx" },
   { name: "bun", files: /^bun\.lock$/, fits: hasKeys("lockfileVersion", "workspaces"), read: readBunLock },
   {
     name: "bun.lockb",
@@ -105,12 +106,12 @@ export const FORMATS: (ReadableFormat | ConvertibleFormat)[] = [
     read: readNpmLock,
   },
   { name: "composer", files: /^composer\.lock$/, fits: hasKeys("packages", "packages-dev"), read: readComposerLock },
-  { name: "pnpm", files: /^pnpm-lock\.yaml$/, fits: hasText(/^lockfileVersion:/m), read: readPnpmLock },
+  { name: "pnpm", files: /^pnpm-lock\.yaml$/, fits: hasText(/^lockfileVersion:/m), read: "pnpm" },
   {
     name: "yarn",
     files: /^yarn\.lock$/,
     fits: hasText(/^(?:# yarn lockfile v1|__metadata:| {2}resolved ")/m),
-    read: readYarnLock,
+    read: "yarn",
   },
   { name: "poetry", files: /^poetry\.lock$/, fits: isTomlLock(/^python-versions =/m), read: readPythonLock },
   { name: "uv", files: /^uv\.lock$/, fits: isTomlLock(/^source = \{/m), read: readUvLock },

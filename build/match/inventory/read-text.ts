@@ -2,11 +2,10 @@ import { FileError, SealfeedError } from "../../errors.js";
 import { decodeText } from "../../formats/text.js";
 import { MIB } from "../../limits.js";
 import { adviseLocking, formatCommand } from "./commands.js";
-import { type ConvertibleFormat, findByName, findFormat } from "./formats.js";
+import { type ConvertibleFormat, findByName, findFormat, type ReadableFormat } from "./formats.js";
 import type { InventoryItem } from "./item.js";
 import { findManifest } from "./manifests.js";
 import { type InventoryOptions, notAnInventory, parseAs, refuse, type TextFile } from "./reader.js";
-import { readSheet } from "./sheet.js";
 
 // Files that are not packed. They are apart from read.ts, so that most runs load no library for gzip or workbooks.
 
@@ -52,7 +51,13 @@ function refuseUnsupported(name: string, format: ConvertibleFormat): never {
   );
 }
 
-function readText(plain: TextFile): Pick<Inventory, "format" | "items"> {
+/** A file whose format is known, and which is still to be read. */
+interface Identified {
+  format: ReadableFormat;
+  file: TextFile;
+}
+
+function identify(plain: TextFile): Identified {
   const { name, text } = plain;
   const looksLikeJson = /^\s*(?:\{|\[\s*[{\]"])/.test(text);
   const isJson = looksLikeJson || /(?:\.json|(?:composer|bun|Pipfile)\.lock)$/.test(name);
@@ -61,25 +66,24 @@ function readText(plain: TextFile): Pick<Inventory, "format" | "items"> {
     /^\s*\{\s*"lockfileVersion"/.test(text) || name.endsWith("bun.lock") ? text.replace(/,(?=\s*[}\]])/g, " ") : text;
   const file = isJson ? { ...plain, json: parseAs("JSON", plain, () => JSON.parse(json)) } : plain;
   const format = findFormat(file);
-  if (format && "read" in format)
-    return { format: format.name, items: format.read({ ...file, hasUsualName: format === findByName(name) }) };
+  if (format && "read" in format) return { format, file: { ...file, hasUsualName: format === findByName(name) } };
   if (format) refuseUnsupported(name, format);
   const manifest = findManifest(name);
   if (manifest) refuse(name, `${adviseLocking(manifest.command, name)}; or give its folder, if it has one`);
   if (text.trim() === "") notAnInventory(name, "the file is empty");
   if (isJson) notAnInventory(name, "this JSON is no SBOM or lock file");
   if (/^\s*</.test(text)) notAnInventory(name, "this is XML or HTML");
-  return { format: "csv", items: readSheet(file) };
+  return { format: { name: "csv", read: "csv" }, file };
 }
 
-export function parseTextInventory(name: string, bytes: Uint8Array, options: InventoryOptions): Inventory {
+export function identifyText(name: string, bytes: Uint8Array, options: InventoryOptions): Identified {
   if (startsWith(bytes, 0xd0, 0xcf, 0x11, 0xe0)) {
     refuse(name, "this is an .xls workbook, or one with a password; save it as .xlsx without a password");
   }
   const named = findByName(name);
   // Some of these are not text.
   if (named && "convert" in named && !named.fits) refuseUnsupported(name, named);
-  return { name, bytes, ...readText(decode(bytes, name, options)) };
+  return identify(decode(bytes, name, options));
 }
 
 /** An empty report would read as good news. */

@@ -3,14 +3,15 @@ import { readWorkbook } from "../../formats/xlsx.js";
 import type { InventoryItem } from "./item.js";
 import {
   type Inventory,
+  identifyText,
   inventoryTooLarge,
   isGzip,
   isZip,
   MAX_INVENTORY_BYTES,
-  parseTextInventory,
   refuseEmpty,
 } from "./read-text.js";
 import { type InventoryOptions, refuse } from "./reader.js";
+import { SLOW_READERS } from "./slow-readers.js";
 import { readWorksheets } from "./workbook.js";
 
 // Bytes in, items out. Nothing here needs Node, since the web pages read inventories too.
@@ -34,7 +35,11 @@ function gunzip(packed: Uint8Array, name: string): Uint8Array {
 export function parseAnyInventory(name: string, packed: Uint8Array, options: InventoryOptions): Inventory {
   if (packed.length > MAX_INVENTORY_BYTES) throw inventoryTooLarge(name);
   const bytes = isGzip(packed) ? gunzip(packed, name) : packed;
-  if (!isZip(bytes)) return parseTextInventory(name, bytes, options);
+  if (!isZip(bytes)) {
+    const { format, file } = identifyText(name, bytes, options);
+    const read = typeof format.read === "string" ? SLOW_READERS[format.read] : format.read;
+    return { name, bytes, format: format.name, items: read(file) };
+  }
   const sheets = readWorkbook(bytes, name, MAX_INVENTORY_BYTES);
   if (sheets === undefined) refuse(name, "this zip archive is no .xlsx workbook; unpack it, or save it as .xlsx");
   return { name, bytes, format: "xlsx", items: readWorksheets(sheets, name, options) };
