@@ -53,7 +53,7 @@ function listEcosystems({ affected }: ExportedRecord): string[] {
 async function sortByEcosystem(selection: Selection<"advisories">, spool: string) {
   const [covered, curated, incomplete] = [new Set<string>(), new Set<string>(), new Set<string>()];
   let leftOut = 0;
-  for await (const advisories of readWhole(selection, (id) => selection.feed.advisory(id))) {
+  for await (const advisories of readWhole(selection, (id) => selection.ask({ route: "advisories/{id}", id }))) {
     const lines = advisories.map((advisory) => {
       const record = toOsvRecord(advisory, selection.release.started_at);
       const [names, own] = [

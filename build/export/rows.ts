@@ -77,8 +77,8 @@ function describeEnd(ends: string | boolean): string {
 
 /** Only the rows of vulnerabilities and advisories are cut short. */
 export async function* formatWholeExport(selection: Selection): AsyncGenerator<string> {
-  const { feed, list } = selection;
+  const { ask, list } = selection;
   if (list !== "cves" && list !== "advisories") return yield* formatNdjsonExport(selection);
-  const pages = readWhole<object>({ ...selection, list }, list === "cves" ? feed.cve : feed.advisory);
+  const pages = readWhole({ ...selection, list }, (id) => ask({ route: `${list}/{id}`, id }));
   for await (const records of pages) yield records.map((record) => JSON.stringify(record)).join("\n");
 }

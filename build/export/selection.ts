@@ -1,8 +1,9 @@
 import { MAX_PAGE_LIMIT } from "../limits.js";
 import { inParallel } from "../parallel.js";
-import { checkParameters, LIST_PARAMETERS, type Parameters } from "../replies/parameters.js";
-import type { FeedReader } from "../replies/reader.js";
+import type { Parameters } from "../replies/parameters.js";
+import type { Ask } from "../replies/routes.js";
 import type { ListPage } from "../replies/schemas.js";
+import { readWholeList } from "../replies/whole-list.js";
 import type { ListName, Release } from "../trust/release.js";
 
 export type Row<Name extends ListName> = ListPage<Name>["items"][number];
@@ -11,7 +12,7 @@ export type RecordList = Exclude<ListName, "products" | "lifecycles">;
 
 /** What is being exported. The same selection always gives the same bytes. */
 export interface Selection<Name extends ListName = ListName> {
-  feed: FeedReader;
+  ask: Ask;
   release: Release;
   generatedAt: string;
   list: Name;
@@ -21,16 +22,14 @@ export interface Selection<Name extends ListName = ListName> {
 
 const RECORDS_AT_ONCE = 8;
 
-/** The selected rows, a page at a time. */
+/** The selected rows, in batches. */
 export async function* readRows<Name extends ListName>(selection: Selection<Name>): AsyncGenerator<Row<Name>[]> {
-  const { feed, list, parameters } = selection;
-  const asked = checkParameters(LIST_PARAMETERS[list], { ...parameters, page: 1, limit: MAX_PAGE_LIMIT });
-  for await (const { items } of feed.pages(list, asked)) {
-    if (items.length > 0) yield items;
+  for await (const { items } of readWholeList(selection.ask, selection.list, selection.parameters)) {
+    for (let start = 0; start < items.length; start += MAX_PAGE_LIMIT) yield items.slice(start, start + MAX_PAGE_LIMIT);
   }
 }
 
-/** The whole records of the selected rows, a page at a time. */
+/** The whole records of the selected rows, in batches. */
 export async function* readWhole<Whole>(
   selection: Selection<"cves" | "advisories">,
   read: (id: string) => Promise<Whole>,

@@ -69,7 +69,7 @@ class Bundle {
     const found = new Map<string, Row<"cves">>();
     for (let start = 0; start < ids.length; start += IDS_PER_QUERY) {
       const q = `id:${ids.slice(start, start + IDS_PER_QUERY).join(",")}`;
-      const { items } = await this.selection.feed.list("cves", { q, limit: IDS_PER_QUERY });
+      const { items } = await this.selection.ask({ route: "cves", parameters: { q, limit: IDS_PER_QUERY } });
       for (const row of items) found.set(row.id, row);
     }
     return found;

@@ -9,6 +9,7 @@ import type { Gap } from "./fetch.js";
 import type { Question } from "./fetch-needs.js";
 import type { HostOptions } from "./hosted.js";
 import { ensureIndex, type IndexOptions } from "./migrate.js";
+import { holdRelease } from "./stay.js";
 
 /** Where the answers come from. */
 export interface FeedSource extends HostOptions {
@@ -24,7 +25,10 @@ export interface FetchingSource extends FeedSource {
   fetch?: boolean | undefined;
 }
 
-export type OpenOptions = FeedSource & IndexOptions & StoredOptions;
+export interface OpenOptions extends FeedSource, IndexOptions, StoredOptions {
+  /** Stay at a folder's release, even after it has been swept. */
+  stay?: boolean | undefined;
+}
 
 /** Opens the newest release of a folder or a host. By default it reads the index's roots, and the rest on demand. */
 export async function openFeed(options: OpenOptions): Promise<Feed> {
@@ -35,7 +39,7 @@ export async function openFeed(options: OpenOptions): Promise<Feed> {
     throw new SealfeedError("usage", "a pin is checked against a host; give --from too, or leave out --pin");
   }
   if (!options.stay) return Feed.open(() => openFolder(options));
-  const held = await openFolder({ ...options, withLog: true });
+  const held = await holdRelease((remake) => openFolder({ ...options, withLog: true, remake }));
   return Feed.open(async () => held);
 }
 

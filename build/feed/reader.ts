@@ -1,6 +1,7 @@
 import { SealfeedError } from "../errors.js";
+import type { Feed } from "../replies/feed.js";
 import { type FeedReader, makeReader } from "../replies/reader.js";
-import { askRelease } from "../replies/routes.js";
+import { type Ask, askRelease } from "../replies/routes.js";
 import { releaseWarnings } from "../trust/freshness.js";
 import { type FeedSource, openFeed } from "./open.js";
 
@@ -10,6 +11,16 @@ export interface OpenFeed extends FeedReader {
   /** What a reader should be told about the release's age: that it has expired, or that a source is old. */
   warnings(): string[];
   close(): void;
+}
+
+/** Asks the release that is open now. Once a host's later one has swept what a question needs, it throws `conflict`. */
+export function askOneRelease(feed: Feed): Ask {
+  const { digest } = feed.current;
+  return (question) =>
+    feed.use(async (open) => {
+      if (open.digest === digest) return askRelease(open, question);
+      throw new SealfeedError("conflict", "a new release has replaced the one that was being read; start again");
+    });
 }
 
 /**

@@ -1,13 +1,12 @@
 import { describeError, hasCode, SealfeedError } from "../errors.js";
-import { MAX_PAGE_LIMIT } from "../limits.js";
 import type { Incident } from "../records/schemas.js";
 import { quote } from "../records/text.js";
 import { describeBreach, describeClaim } from "../records/wording.js";
 import type { OpenRelease } from "../replies/answers.js";
-import { checkParameters, LIST_PARAMETERS, type Parameters } from "../replies/parameters.js";
-import { makeReader } from "../replies/reader.js";
+import type { Parameters } from "../replies/parameters.js";
 import { askRelease } from "../replies/routes.js";
 import type { ListPage } from "../replies/schemas.js";
+import { readWholeList } from "../replies/whole-list.js";
 import { oldSources, staleness } from "../trust/freshness.js";
 import type { ListName, Release } from "../trust/release.js";
 import type { Change } from "./events.js";
@@ -55,8 +54,7 @@ export function listUntold(sightings: readonly Sighting[], told: ReadonlySet<str
 }
 
 function readPages<Name extends ListName>(open: OpenRelease, list: Name, parameters: Parameters = {}) {
-  const asked = checkParameters(LIST_PARAMETERS[list], { ...parameters, page: 1, limit: MAX_PAGE_LIMIT });
-  return makeReader((question) => askRelease(open, question)).pages(list, asked);
+  return readWholeList((question) => askRelease(open, question), list, parameters);
 }
 
 export async function listClaims(open: OpenRelease): Promise<Incident[]> {

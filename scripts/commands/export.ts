@@ -49,18 +49,21 @@ function chooseFormat({ format, whole }: Options): ExportFormat {
 
 async function run(list: ListName, pairs: string[], options: Options, command: Command): Promise<void> {
   const [format, out] = [chooseFormat(options), options.out];
-  const { openReader } = await import("../../build/feed/reader.js");
+  const { openFeed } = await import("../../build/feed/open.js");
+  const { askOneRelease } = await import("../../build/feed/reader.js");
+  const { releaseWarnings } = await import("../../build/trust/freshness.js");
   const { findCredited, formatCredit } = await import("../../build/release/credits.js");
   const { formatExport, writeExport } = await import("../../build/export/export.js");
   const { readPairs } = await import("../terminal/list-parameters.js");
   const { hintNotes } = await import("../terminal/search-report.js");
 
   const parameters = readPairs(pairs);
-  const feed = await openReader(readSource(command));
+  const feed = await openFeed({ ...readSource(command), stay: true });
+  const [ask, { generatedAt }] = [askOneRelease(feed), feed.current];
   try {
     // Asked first, so that a bad parameter is refused before anything is written.
-    const first = await feed.list(list, parameters);
-    const selection = { feed, release: await feed.release(), generatedAt: feed.generatedAt, list, parameters };
+    const first = await ask({ route: list, parameters });
+    const selection = { ask, release: await ask({ route: "release" }), generatedAt, list, parameters };
     if (out !== undefined) for (const line of await writeExport(selection, format, out)) note(line);
     else if (format === "misp" || format === "osv")
       throw new SealfeedError("usage", `--format ${format} writes a folder; name it with --out`);
@@ -72,7 +75,7 @@ async function run(list: ListName, pairs: string[], options: Options, command: C
     note(`exported ${formatCounted(first.total, "row")} of ${list}${out === undefined ? "" : ` to ${out}`}`);
     for (const line of hintNotes(first)) note(line);
     if (parameters.page ?? parameters.limit) note("an export has every page, whatever page and limit say");
-    for (const warning of feed.warnings()) note(`warning: ${warning}`);
+    for (const warning of releaseWarnings(feed.current, Date.now())) note(`warning: ${warning}`);
   } finally {
     feed.close();
   }

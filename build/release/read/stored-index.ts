@@ -5,7 +5,7 @@ import { hasCode, SealfeedError } from "../../errors.js";
 import { chooseIndex } from "../../index/choose-root.js";
 import { type FileRef, INDEX_FORMAT } from "../../index/format.js";
 import { IndexReader } from "../../index/reader.js";
-import type { FileCache } from "../../index/segment.js";
+import type { FileCache, ReadFile } from "../../index/segment.js";
 import { readPackedFile, readStoredFile, unpackFile } from "../../index/stored-files.js";
 import { finish } from "../../index/work.js";
 import { MEND_ADVICE } from "../../log/table.js";
@@ -24,15 +24,23 @@ export function openStoredIndex(folder: string, root: string, cache?: FileCache)
   return finish(IndexReader.open({ digest: root }, readFile, cache));
 }
 
-/** An index whose packed files are all in memory. */
-export function holdStoredIndex(folder: string, root: string): IndexReader {
+/**
+ * An index that outlives a sweep. The two small segments, which most releases replace, are read into memory. The base
+ * is large and seldom replaced, so it is read on demand, and from `remake` once it is gone.
+ */
+export function holdStoredIndex(folder: string, root: string, remake: ReadFile): IndexReader {
   const index = openStoredIndex(folder, root);
-  const held = new Map(finish(index.listFiles()).map((file) => [file.digest, readPackedFile(folder, file)]));
-  return index.withFiles((file) =>
-    explainDamage(folder, () =>
-      about(indexPath(file.digest), () => unpackFile(held.get(file.digest) ?? new Uint8Array(), file)),
-    ),
-  );
+  const fleeting = [index.recent, index.small].flatMap((segment) => finish(segment.listFiles()));
+  const held = new Map(fleeting.map((file) => [file.digest, readPackedFile(folder, file)]));
+  const read = (file: FileRef) => unpackFile(held.get(file.digest) ?? readPackedFile(folder, file), file);
+  return index.withFiles((file, segment) => {
+    try {
+      return explainDamage(folder, () => about(indexPath(file.digest), () => read(file)));
+    } catch (error) {
+      if (hasCode(error, "missing_file")) return remake(file, segment);
+      throw error;
+    }
+  });
 }
 
 function explainDamage(folder: string, read: () => Uint8Array): Uint8Array {

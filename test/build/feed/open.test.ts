@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, it, vi } from "vitest";
 import { openFeed, withFeed } from "../../../build/feed/open.js";
 import { openReader } from "../../../build/feed/reader.js";
+import { MAX_CHUNK_ENTRIES } from "../../../build/limits.js";
 import { askRelease } from "../../../build/replies/routes.js";
 import { intercept } from "../../support/built-ins.js";
 import { tempFolder } from "../../support/folders.js";
@@ -34,6 +35,28 @@ it("opening a folder reads the index's roots, and the log only for a question th
     expect((await askRelease(open, DETAIL)).id).toBe(DETAIL.id);
     expect(countRead("chunks")).toBeGreaterThan(0);
   });
+});
+
+it("a few records are read from their own chunks, and many from the whole log", async () => {
+  const { folder } = await Publisher.of({ cves: vulnerabilities(MAX_CHUNK_ENTRIES + 1) }, { at });
+  await withFeed({ folder }, async (open) => {
+    read.length = 0;
+    const first = await askRelease(open, { ...DETAIL, id: DETAIL.id.toLowerCase() });
+    // A copy, and its table.
+    expect(countRead("chunks")).toBe(2);
+    for (let asked = 0; asked < 300; asked++) expect(await askRelease(open, DETAIL)).toEqual(first);
+    expect(countRead("chunks")).toBe(4);
+  });
+});
+
+it("the library's reader leaves the base's files unread until a question needs them", async () => {
+  const { folder } = await Publisher.of({ cves: vulnerabilities(100) }, { at });
+  read.length = 0;
+  const reader = await openReader(folder);
+  const atFirst = countRead("index");
+  expect((await reader.list("cves", LIST.parameters)).total).toBe(100);
+  expect(countRead("index")).toBeGreaterThan(atFirst);
+  reader.close();
 });
 
 it("after a sweep, a feed goes on to the new release, and the library's reader stays at its own", async () => {
