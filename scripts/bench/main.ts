@@ -7,6 +7,7 @@ import { formatCount } from "../../build/progress.js";
 import { wholeNumber } from "../terminal/options.js";
 import { note, print } from "../terminal/output.js";
 import { MockBucket, type Upload } from "./bucket.js";
+import { measureCommands } from "./commands.js";
 import { type Corpus, growCorpus } from "./corpus.js";
 import { measureFirstFetch } from "./first-fetch.js";
 import { measureLargeSnapshot } from "./large-snapshot.js";
@@ -34,7 +35,19 @@ import { crowdOut, soak } from "./soak.js";
 import { measureColdLists } from "./static-host.js";
 import { describeHourlyUpload, measureMonth } from "./uploads.js";
 
-const PARTS = ["upload", "sync", "runner", "verify", "cold", "answers", "fetch", "serve", "queries", "load"];
+const PARTS = [
+  "upload",
+  "sync",
+  "runner",
+  "verify",
+  "cold",
+  "answers",
+  "commands",
+  "fetch",
+  "serve",
+  "queries",
+  "load",
+];
 const GROWTH_FACTOR = 10;
 
 interface Options {
@@ -79,6 +92,7 @@ async function measure(seeds: Seeds, size: number, scratch: string, parts: reado
   if (parts.includes("verify")) run.results.push(...(await measureChecks(built)));
   await warm(corpus.folder);
   if (parts.includes("queries")) run.results.push(...(await measureQueries(corpus.folder, scratch)));
+  if (parts.includes("commands")) run.results.push(...(await measureCommands(built)));
   if (parts.includes("serve") || parts.includes("load")) await measureServer(corpus, scratch, parts, run);
   if (parts.includes("answers")) run.results.push(...(await measureMatching(built)));
   if (parts.includes("fetch")) run.results.push(await measureFirstFetch(size, join(scratch, "fetch")));

@@ -37,7 +37,7 @@ export class Watched {
   ) {
     this.child = spawn(command, args, {
       env: { ...process.env, ...env },
-      stdio: ["ignore", "pipe", quiet ? "ignore" : "pipe"],
+      stdio: ["pipe", "pipe", quiet ? "ignore" : "pipe"],
     });
     this.child.stdout?.on("data", (text) => {
       this.stdout += text;
@@ -66,8 +66,19 @@ export class Watched {
     return readdirSync(`/proc/${this.child.pid}/fd`).length;
   }
 
+  /** Writes to standard input, and gives the line that comes back. */
+  async exchange(text: string): Promise<string> {
+    const { stdin, stdout } = this.child;
+    this.stdout = "";
+    stdin?.write(text);
+    while (stdout && this.isRunning && !this.stdout.endsWith("\n"))
+      await Promise.race([once(stdout, "data"), this.ended]);
+    return this.stdout;
+  }
+
   /** Throws unless it exits with 0, or with `alsoFine`. */
   async finish(alsoFine = 0): Promise<Cost> {
+    this.child.stdin?.end();
     const [status] = await this.ended;
     if (status !== 0 && status !== alsoFine)
       throw new Error(`${this.command} ${this.args.join(" ")} exited with ${status}:\n${this.stderr}`);
@@ -108,9 +119,9 @@ export async function takeMedian(run: () => Promise<Cost>): Promise<Cost> {
 
 export const readPin = (folder: string): string => storedRelease(feedPaths(folder)).key.pin;
 
-/** Starts one of the programs in baselines/. */
-export function startBaseline(name: string, ...args: string[]): Watched {
-  return new Watched(process.execPath, [fileURLToPath(new URL(`baselines/${name}.js`, import.meta.url)), ...args]);
+/** Starts one of the benchmark's own programs, such as `baselines/build`. */
+export function startProgram(name: string, ...args: string[]): Watched {
+  return new Watched(process.execPath, [fileURLToPath(new URL(`${name}.js`, import.meta.url)), ...args]);
 }
 
 /** Lets the disk finish what earlier steps wrote, and reads files into the page cache, so that no step pays for another. */

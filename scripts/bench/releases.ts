@@ -10,7 +10,7 @@ import { SCHEDULE } from "../../build/release/write/schedule.js";
 import { formatByFolder, formatBytes, measureFiles } from "./amounts.js";
 import { BUCKET_ADDRESS, type MockBucket } from "./bucket.js";
 import { CHANGES_AN_HOUR, type Corpus } from "./corpus.js";
-import { type Cost, readPin, sealfeed, settle, startBaseline } from "./processes.js";
+import { type Cost, readPin, sealfeed, settle, startProgram } from "./processes.js";
 import { type Result, sized, timed } from "./results.js";
 
 // A feed's releases, in order. They are dated in the past, and so that the hour's has no snapshot due.
@@ -50,7 +50,7 @@ async function buildWarm(folder: string, at: number): Promise<Cost> {
 export async function measureFullBuild(corpus: Corpus, scratch: string): Promise<{ built: Built; result: Result }> {
   const { content, imported } = feedPaths(corpus.folder);
   await settle(content);
-  const baseline = await startBaseline("build", imported, join(scratch, "baseline")).finish();
+  const baseline = await startProgram("baselines/build", imported, join(scratch, "baseline")).finish();
   await settle(content);
   const cost = await sealfeed(corpus.folder, "build", "--at", formatTime(AT.full));
   const built: Built = { corpus, scratch, oneThread: ["one thread", baseline], fullBuild: ["full build", cost] };

@@ -5,7 +5,7 @@ import { userInfo } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { API_PATH, feedPaths } from "../../build/disk/paths.js";
-import { sealfeed, startBaseline, startSealfeed, Watched } from "./processes.js";
+import { sealfeed, startProgram, startSealfeed, Watched } from "./processes.js";
 
 const NO_LIMIT = "1000000000";
 
@@ -78,7 +78,7 @@ export function startNginx(folder: string, scratch: string): Promise<Server> {
 }
 
 export function startBareServer(rowsFile: string): Promise<Server> {
-  return started((port) => startBaseline("list-server", rowsFile, String(port)), "none", "cves");
+  return started((port) => startProgram("baselines/list-server", rowsFile, String(port)), "none", "cves");
 }
 
 export interface Load {
