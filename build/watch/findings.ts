@@ -65,8 +65,9 @@ export class Findings {
       const open = this.findOpen(label);
       for (const finding of open.values()) {
         const known = before.get(finding.id) ?? findUnderOldId(finding, before, open);
-        for (const change of compareFinding(known, finding)) gained.add(this.locate(change, files), label, finding);
-        if (known === undefined || spread.length === 0) continue;
+        const changes = compareFinding(known, finding);
+        for (const change of changes) gained.add(this.locate(change, files), label, finding);
+        if (spread.length === 0 || changes.some(({ kind }) => kind === "new_finding")) continue;
         for (const change of compareFinding(undefined, finding))
           gained.add(this.locate(change, spread), label, finding);
       }

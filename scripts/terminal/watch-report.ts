@@ -1,5 +1,7 @@
+import { isDeepStrictEqual } from "node:util";
 import type { WatchReport } from "../../build/feed/watch.js";
 import { groupBy } from "../../build/group.js";
+import { listExamples } from "../../build/match/report/wording.js";
 import { formatCount, formatCounted } from "../../build/progress.js";
 import { cleanLine } from "../../build/records/text.js";
 import {
@@ -8,6 +10,7 @@ import {
   formatHeading,
   formatOpening,
   isAboutFeed,
+  KIND_TITLES,
   listEvents,
   sortByUrgency,
 } from "../../build/watch/events.js";
@@ -17,6 +20,8 @@ const MAX_LISTED = 20;
 /** A flood must still fit in a mail. */
 const MAX_IN_FULL = 100;
 const NAMED_SUBJECTS = 20;
+/** Each of these describes the whole finding. */
+const FINDING_KINDS = ["now_exploited", "new_finding", "severity_raised", "fix_available"];
 
 export function* formatWatchJson({ release, changes }: WatchReport): Generator<string> {
   yield `{\n  "release": ${JSON.stringify(release)},\n  "events": [`;
@@ -34,7 +39,7 @@ export function* formatNews({ release, changes }: WatchReport): Generator<string
   yield `${cleanLine(formatOpening(release, changes))}, the most urgent first`;
   const isInFull = (change: Change, index: number) =>
     index < MAX_IN_FULL || change.match || change.kind === "claim_withdrawn" || isAboutFeed(change.kind);
-  yield* changes.filter(isInFull).map(formatChange);
+  yield* formatInFull(changes.filter(isInFull));
   const rest = changes.filter((change, index) => !isInFull(change, index));
   if (rest.length > 0) yield `\nThe other ${countEvents(rest)}, in brief:`;
   for (const alike of groupBy(rest, ({ kind, subjects }) => [kind, ...subjects].join("\n")).values()) {
@@ -43,6 +48,24 @@ export function* formatNews({ release, changes }: WatchReport): Generator<string
       .map(({ id }) => id)
       .join(" ")
       .replace(/(.{100}\S*) /g, "$1\n  ")}`;
+  }
+}
+
+/** A record is described once for the same items. What else has happened to it follows in a line. */
+function* formatInFull(changes: readonly Change[]): Generator<string> {
+  const describing = changes.filter(({ kind }) => FINDING_KINDS.includes(kind));
+  const findLead = (change: Change): Change => {
+    const alike = describing.filter(({ id }) => id === change.id);
+    if (change.kind === "query_match") return alike[0] ?? change;
+    if (!alike.includes(change)) return change;
+    return alike.find(({ subjects }) => isDeepStrictEqual(subjects, change.subjects)) ?? change;
+  };
+  const leads = changes.map(findLead);
+  for (const lead of new Set(leads)) {
+    yield formatChange(lead);
+    for (const { kind, subjects } of changes.filter((change, index) => leads[index] === lead && change !== lead)) {
+      yield `  Also: ${KIND_TITLES[kind].toLowerCase()} in ${cleanLine(listExamples(subjects, NAMED_SUBJECTS))}.`;
+    }
   }
 }
 

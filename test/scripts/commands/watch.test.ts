@@ -158,6 +158,26 @@ it("tells of an item that spreads to another file, and not of one that moves", a
   ]);
 });
 
+it("gives one event for a finding that becomes certain as its item spreads", async () => {
+  const { feed, folder, events } = await startWatching({ cve: [flaw(1, null)] }, { inventories: "assets.csv" });
+  await feed.release({ cve: [flaw(1, "<=2.4")] });
+  const inventories = ["assets.csv", "b.csv"];
+  writeFiles(join(folder, "mine"), { "watch.yaml": { inventories }, "b.csv": assets("fw-1,Acme,Gate,2.4") });
+  expect((await events()).map(name)).toEqual(["new_finding CVE-2024-1001 fw-1: Acme Gate 2.4"]);
+});
+
+it("prints a record once, however much has happened to it", async () => {
+  const settings = { inventories: "assets.csv", queries: { exploited: "kev:true" } };
+  const { feed, run } = await startWatching({ cve: [flaw(1, "<=2.4")] }, settings);
+  await feed.release({ cve: [flaw(1, "<2.5", { kev: true })] });
+  const { stdout } = await run();
+  expect(stdout.match(/^\w.*CVE-2024-1001.*/gm)).toEqual(["Now exploited: CVE-2024-1001 in fw-1: Acme Gate 2.4"]);
+  expect(stdout.match(/Also: .*/g)).toEqual([
+    "Also: fix available in fw-1: Acme Gate 2.4.",
+    "Also: query match in exploited.",
+  ]);
+});
+
 it("tells of a package that one project takes up as another drops it", async () => {
   const entry = makeEntry("django", "<3.2.5", { vendor: null, product: "django", purl: "pkg:pypi/django" });
   const [old, other] = ["django==3.2.1\n", "flask==3.0.0\n"];
