@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { SealfeedError } from "../errors.js";
+import { SealfeedError, withOption } from "../errors.js";
 import { GROUPINGS } from "../index/documents.js";
 import { DEFAULT_PAGE_LIMIT, MAX_CHANGES_LIMIT, MAX_GROUPS, MAX_PAGE_LIMIT } from "../limits.js";
 import { didYouMean, quote } from "../records/text.js";
@@ -155,7 +155,7 @@ export function checkParameters<Schema extends z.ZodObject>(schema: Schema, para
 }
 
 export function badParameter(name: string, value: string, problem: string): SealfeedError {
-  return new SealfeedError("invalid_parameter", `${name}: ${quote(value)} ${problem}`);
+  return withOption(new SealfeedError("invalid_parameter", `${name}: ${quote(value)} ${problem}`), name);
 }
 
 function typedValue(name: string, given: string, type: z.ZodType): unknown {

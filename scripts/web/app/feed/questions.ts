@@ -23,6 +23,12 @@ export function isFaultyQuestion(error: unknown): boolean {
   return hasCode(error, "invalid_parameter", "invalid_query");
 }
 
+/** The parameter that made a question faulty, if that is known. */
+export function findFaultyParameter(error: unknown): string | undefined {
+  if (hasCode(error, "invalid_query")) return "q";
+  return error instanceof Error && "option" in error && typeof error.option === "string" ? error.option : undefined;
+}
+
 /** By slug, which is all that other records say of a gang. */
 export const listGangs = remembered(async (): Promise<Map<string, Gang>> => {
   const gangs = new Map<string, Gang>();

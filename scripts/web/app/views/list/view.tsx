@@ -1,9 +1,9 @@
 import { useRef } from "preact/hooks";
-import { describeError, hasCode } from "../../../../../build/errors.js";
+import { describeError } from "../../../../../build/errors.js";
 import type { OpenHost, Query } from "../../../protocol.js";
 import { joinClasses, Notice } from "../../../shared/blocks.js";
 import { feed } from "../../feed/feed.js";
-import { isFaultyQuestion } from "../../feed/questions.js";
+import { findFaultyParameter, isFaultyQuestion } from "../../feed/questions.js";
 import { respell } from "../../filters.js";
 import { sentence } from "../../format.js";
 import { LISTS, type ListName } from "../../lists.js";
@@ -21,11 +21,8 @@ export function ListView({ host, list, query }: { host: OpenHost; list: ListName
   const answer = feed.list(list, query);
   const { value, error, isPending } = useOutcome(answer);
   const fault = isFaultyQuestion(error) ? describeError(error) : undefined;
-  const props: ListProps = {
-    list,
-    query,
-    faulty: fault && (hasCode(error, "invalid_query") ? "q" : /^\w+/.exec(fault)?.[0]),
-  };
+  const faulty = findFaultyParameter(error);
+  const props: ListProps = { list, query, faulty };
   // Counts wait for the list, so that a mistake in the question is told once, and costs one request.
   const counted = useLast(value && !isPending ? respell(query, value.query) : undefined, error !== undefined);
   return (
@@ -47,7 +44,7 @@ export function ListView({ host, list, query }: { host: OpenHost; list: ListName
         </div>
         <div class="results">
           <ProductLifecycle host={host} query={query} />
-          <Await answer={answer} scope="results" explain={() => fault && <Fault message={fault} />}>
+          <Await answer={answer} scope="results" explain={() => fault && <Fault message={fault} parameter={faulty} />}>
             {(page) => <Results host={host} list={list} query={counted ?? query} page={page} />}
           </Await>
         </div>
@@ -64,12 +61,13 @@ function useLast(answered: Query | undefined, hasFailed: boolean): Query | undef
   return last.current;
 }
 
-export function Fault({ message }: { message: string }) {
+export function Fault({ message, parameter }: { message: string; parameter?: string | undefined }) {
+  const label = parameter && PARAMETER_LABELS.get(parameter);
   return (
     <Notice tone="danger" role="alert">
       <p id="fault">
         <strong>Nothing was searched.</strong>{" "}
-        {sentence(message.replace(/^\w+(?=:)/, (name) => PARAMETER_LABELS.get(name) ?? name))}
+        {sentence(label ? message.replace(`${parameter}:`, `${label}:`) : message)}
       </p>
     </Notice>
   );
