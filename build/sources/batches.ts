@@ -5,6 +5,7 @@ import { asBuffer, runTasks } from "../threads.js";
 import { wholeFile } from "./input/file.js";
 import type {
   BatchReader,
+  FileBatch,
   FileReport,
   FileSummary,
   ImportedLine,
@@ -32,7 +33,7 @@ const MAX_LINE_BYTES = 3.5 * MIB;
 type LineRules = Pick<Source, "line" | "shard">;
 
 /** A line as it is stored, or why it cannot be. */
-export function checkLine(source: LineRules, line: ImportedLine): ReadEvent {
+export function checkLine(source: LineRules, line: ImportedLine): Extract<ReadEvent, { kind: "line" | "skip" }> {
   const result = source.line.safeParse(line);
   if (!result.success) return { kind: "skip", id: line.id, problem: describeProblem(result.error) };
   const text = lineText(result.data);
@@ -66,27 +67,28 @@ export async function readBatch(
 }
 
 /** The events of all the files, in order, a batch at a time. */
-export function readBatches(files: InputFiles, reader: BatchReader): AsyncIterable<ReadEvent[]> {
+export function readBatches<Options>(files: InputFiles, reader: BatchReader<Options>): AsyncIterable<ReadEvent[]> {
+  const { options, needsContent } = reader;
   let bytes = 0;
-  async function* batches(): AsyncGenerator<LoadedFile[]> {
+  async function* batches(): AsyncGenerator<FileBatch<Options>> {
     const batch: LoadedFile[] = [];
     let batchEnd = 0;
     try {
       for await (const file of files) {
-        const loaded = await load(file, reader);
+        const loaded = await load(file, needsContent(file));
         batch.push(loaded);
         bytes += measure(loaded);
         if (bytes > UNTHREADED_BYTES && bytes < batchEnd) continue;
         batchEnd = bytes + BATCH_BYTES;
-        yield batch.splice(0);
+        yield { files: batch.splice(0), options };
       }
     } finally {
       // Also when an archive turns out to be damaged: what came before the damage is reported first.
-      if (batch.length > 0) yield batch;
+      if (batch.length > 0) yield { files: batch, options };
     }
   }
-  const isThreaded = (batch: LoadedFile[]): boolean =>
-    bytes > UNTHREADED_BYTES && batch.every((file) => measure(file) <= MAX_THREADED_FILE_BYTES);
+  const isThreaded = (batch: FileBatch<Options>): boolean =>
+    bytes > UNTHREADED_BYTES && batch.files.every((file) => measure(file) <= MAX_THREADED_FILE_BYTES);
   return runTasks(reader, batches(), { threaded: isThreaded });
 }
 
@@ -94,8 +96,8 @@ function measure({ name, head, content }: LoadedFile): number {
   return name.length + head.length + (content instanceof Uint8Array ? content.length : 0);
 }
 
-async function load(file: InputFile, reader: BatchReader): Promise<LoadedFile> {
-  return summarise(file, reader.needsContent(file) ? await file.bytes().catch(asRefusal) : undefined);
+async function load(file: InputFile, needsContent: boolean): Promise<LoadedFile> {
+  return summarise(file, needsContent ? await file.bytes().catch(asRefusal) : undefined);
 }
 
 function summarise(

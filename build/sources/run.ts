@@ -96,11 +96,18 @@ export class Run implements ImportRun {
     for await (const line of reading) this.takeEvent(checkLine(this.source, line));
   }
 
-  async readInBatches(files: InputFiles, reader: BatchReader): Promise<void> {
-    for await (const events of readBatches(files, reader)) for (const event of events) this.takeEvent(event);
+  async readInBatches<Options>(files: InputFiles, reader: BatchReader<Options>): Promise<number> {
+    let newest = Number.NEGATIVE_INFINITY;
+    for await (const events of readBatches(files, reader)) {
+      for (const event of events) {
+        if (event.kind === "modified") newest = Math.max(newest, event.time);
+        else this.takeEvent(event);
+      }
+    }
+    return newest;
   }
 
-  private takeEvent(event: ReadEvent): void {
+  private takeEvent(event: Exclude<ReadEvent, { kind: "modified" }>): void {
     if (event.kind === "refusal") throw new SealfeedError(event.code, event.message);
     if (event.kind === "skip") this.skip(event.id, event.problem);
     else if (event.kind === "pass_over") this.passOver(event.file, event.expected);

@@ -89,10 +89,18 @@ export type ReadEvent =
   | { kind: "skip"; id: string; problem: string }
   | { kind: "pass_over"; file: FileSummary; expected: string }
   | { kind: "warning"; message: string }
+  | { kind: "modified"; time: number }
   | ({ kind: "refusal" } & Refusal);
 
+export interface FileBatch<Options> {
+  files: LoadedFile[];
+  options: Options;
+}
+
 /** A source's task, which calls `readBatch`. */
-export interface BatchReader extends Task<LoadedFile[], ReadEvent[]> {
+export interface BatchReader<Options> extends Task<FileBatch<Options>, ReadEvent[]> {
+  /** Sent with each batch. */
+  options: Options;
   /** Whether the source reads this file. Any other is not unpacked, so its size and its damage do not count. */
   needsContent(file: FileSummary): boolean;
 }
@@ -122,8 +130,11 @@ export interface ImportRun<Settings = unknown> extends FileReport {
    * Await one part before starting the next.
    */
   part(name: string, read: () => Reading, options?: PartOptions): Promise<boolean>;
-  /** Takes the lines of many small files, each of which can be read alone, on every core. */
-  readInBatches(files: InputFiles, reader: BatchReader): Promise<void>;
+  /**
+   * Takes the lines of many small files, each of which can be read alone, on every core. Gives the latest time
+   * of a `modified` event, or -Infinity.
+   */
+  readInBatches<Options>(files: InputFiles, reader: BatchReader<Options>): Promise<number>;
 }
 
 /** `whole`: the import holds every record, so a stored one that is absent is deleted. `window`: absence says nothing. */

@@ -3,7 +3,18 @@ import { HOUR_MS } from "../../limits.js";
 import { MALWARE_PREFIX } from "../../records/ids.js";
 import { type Advisory, advisorySchema } from "../../records/schemas.js";
 import { formatTime, parseTime } from "../../records/time.js";
-import { addressSetting, defineSource, type ImportRun, type InputFiles } from "../source.js";
+import { readBatch } from "../batches.js";
+import {
+  addressSetting,
+  defineSource,
+  type FileBatch,
+  type FileReport,
+  type FileSummary,
+  type ImportRun,
+  type InputFiles,
+  type ReadEvent,
+  type WholeFile,
+} from "../source.js";
 import { advisoryShard, newerAdvisory } from "./advisory.js";
 import { choicesSchema, FOLLOWED, rememberChoices } from "./osv-choices.js";
 import { findEcosystem, isKept, listReleases } from "./osv-distributions.js";
@@ -40,15 +51,23 @@ const settings = z.strictObject({
     .describe("Keep each such report's text, which is mostly stock words. After a change, import with --full"),
 });
 
-type Run = ImportRun<z.infer<typeof settings>>;
+type Settings = z.infer<typeof settings>;
+type Run = ImportRun<Settings>;
+
+/** What a thread needs to know of an import. */
+interface Choices {
+  settings: Settings;
+  takesMalware: boolean;
+  updatesOnly: boolean;
+}
 
 const identified = z.object({ id: z.string() });
 
-function keepText(record: OsvRecord, { settings }: Run): OsvRecord {
+function keepText(record: OsvRecord, settings: Settings): OsvRecord {
   return settings.malware_text || !record.id.startsWith(MALWARE_PREFIX) ? record : { ...record, details: null };
 }
 
-function keepReleases(advisory: Advisory, { settings }: Run): Line {
+function keepReleases(advisory: Advisory, settings: Settings): Line {
   const affected = advisory.affected.filter((entry) => isKept(entry, settings.distributions));
   const isLeftOut = affected.length === 0 && advisory.affected.length > 0;
   return isLeftOut
@@ -56,30 +75,56 @@ function keepReleases(advisory: Advisory, { settings }: Run): Line {
     : { ...advisory, affected };
 }
 
-async function* read(files: InputFiles, run: Run): AsyncIterable<Line> {
-  // Files are cut down to the chosen distributions too, but not to the chosen ecosystems.
-  rememberChoices(run.state, { ...run.settings, ecosystems: [] });
-  for await (const file of files) {
-    const isCandidate = file.origin !== "found" || file.baseName.endsWith(".json");
-    const values = isCandidate ? [await file.json()].flat() : [];
-    const records = values.filter((value) => identified.safeParse(value).success);
-    if (records.length === 0) run.passOver(file, "an OSV record");
-    for (const value of records) {
-      const record = osvRecordSchema.safeParse(value);
-      if (record.success) yield keepReleases(advisoryOfOsv(keepText(record.data, run)), run);
-      else run.skip(identified.parse(value).id, record.error);
-    }
-  }
+const isCandidate = (file: FileSummary): boolean => file.origin !== "found" || file.baseName.endsWith(".json");
+const isWanted = (id: string, takesMalware: boolean): boolean => takesMalware || !id.startsWith(MALWARE_PREFIX);
+
+async function readFile(file: WholeFile, report: FileReport, settings: Settings): Promise<Line[]> {
+  const values = isCandidate(file) ? [await file.json()].flat() : [];
+  const records = values.filter((value) => identified.safeParse(value).success);
+  if (records.length === 0) report.passOver(file, "an OSV record");
+  return records.flatMap((value) => {
+    const record = osvRecordSchema.safeParse(value);
+    if (record.success) return keepReleases(advisoryOfOsv(keepText(record.data, settings)), settings);
+    report.skip(identified.parse(value).id, record.error);
+    return [];
+  });
 }
 
-const isWanted = (id: string, run: Run): boolean => run.settings.malware || !id.startsWith(MALWARE_PREFIX);
+export async function readOsvBatch({ files, options }: FileBatch<Choices>): Promise<ReadEvent[]> {
+  let time = Number.NEGATIVE_INFINITY;
+  const events = await readBatch(files, osv, async (file, report) => {
+    const lines = await readFile(file, report, options.settings);
+    for (const { modified_at } of lines) if (modified_at !== null) time = Math.max(time, Date.parse(modified_at));
+    const wanted = lines.filter(({ id }) => isWanted(id, options.takesMalware));
+    return options.updatesOnly ? wanted.map((line) => ({ ...line, update_only: true })) : wanted;
+  });
+  return [{ kind: "modified", time }, ...events];
+}
+
+/** Gives the latest time at which a record was modified. */
+function readFiles(files: InputFiles, run: Run, choices: Omit<Choices, "settings">): Promise<number> {
+  // Files are cut down to the chosen distributions too, but not to the chosen ecosystems.
+  rememberChoices(run.state, { ...run.settings, ecosystems: [] });
+  const options = { ...choices, settings: run.settings };
+  return run.readInBatches(files, {
+    moduleUrl: import.meta.url,
+    run: readOsvBatch,
+    options,
+    needsContent: isCandidate,
+  });
+}
+
+async function read(files: InputFiles, run: Run): Promise<void> {
+  await readFiles(files, run, { takesMalware: true, updatesOnly: false });
+}
 
 /** The ids that modified_id.csv lists as changed since a time. Undefined if there is no such list to go by. */
 async function changedIds(folder: string, since: number, run: Run): Promise<string[] | undefined> {
   for await (const file of run.fetch(`${folder}/modified_id.csv`, { optional: true })) {
     const rows = [...(await file.text()).matchAll(/^(\d{4}-[^,\n]+),(.+)$/gm)];
     const changed = rows.filter(([, time = ""]) => (parseTime(time) ?? since) >= since);
-    if (rows.length > 0) return changed.map(([, , id = ""]) => id.trim()).filter((id) => isWanted(id, run));
+    if (rows.length > 0)
+      return changed.map(([, , id = ""]) => id.trim()).filter((id) => isWanted(id, run.settings.malware));
   }
   return undefined;
 }
@@ -97,7 +142,7 @@ const listEcosystems = ({ settings }: Run): string[] => [
   ...new Set([...settings.ecosystems, ...settings.distributions.map(findEcosystem)]),
 ];
 
-async function* readEcosystem(ecosystem: string, run: Run): AsyncIterable<Line> {
+async function readEcosystem(ecosystem: string, run: Run): Promise<void> {
   // Turning on malware or another release must fetch what earlier imports left out, so each choice has its own cursor.
   const choices = [
     ...listReleases(ecosystem, run.settings.distributions),
@@ -107,14 +152,12 @@ async function* readEcosystem(ecosystem: string, run: Run): AsyncIterable<Line> 
   for (const other of Object.keys(run.state)) {
     if (other !== key && other.split(" with ")[0] === ecosystem) delete run.state[other];
   }
-  const isChosen = listEcosystems(run).includes(ecosystem);
-  let newest = parseTime(run.state[key] ?? "");
-  for await (const advisory of read(filesToRead(ecosystem, newest, run), run)) {
-    const modified = parseTime(advisory.modified_at ?? "");
-    if (modified !== null) newest = Math.max(newest ?? 0, Math.min(modified, run.now));
-    if (isWanted(advisory.id, run)) yield isChosen ? advisory : { ...advisory, update_only: true };
-  }
-  if (newest !== null) run.state[key] = formatTime(newest);
+  const updatesOnly = !listEcosystems(run).includes(ecosystem);
+  const since = parseTime(run.state[key] ?? "");
+  const files = filesToRead(ecosystem, since, run);
+  const modified = await readFiles(files, run, { takesMalware: run.settings.malware, updatesOnly });
+  const newest = Math.max(since ?? Number.NEGATIVE_INFINITY, Math.min(modified, run.now));
+  if (Number.isFinite(newest)) run.state[key] = formatTime(newest);
 }
 
 async function pull(run: Run): Promise<void> {
@@ -135,7 +178,7 @@ function combine(earlier: Line, later: Line): Line {
   return { ...newer, update_only: earlier.update_only && later.update_only };
 }
 
-export const osv = defineSource<Run["settings"], Line>({
+export const osv = defineSource<Settings, Line>({
   name: "osv",
   description: "advisories for open-source packages",
   licence: "CC-BY-4.0 (GitHub, PyPA, Go), CC0-1.0 (RustSec), Apache-2.0 (OpenSSF); other databases have their own",

@@ -8,7 +8,7 @@ import { cveIdSchema } from "../../records/schemas.js";
 import { sortedSet } from "../../records/text.js";
 import { formatTime } from "../../records/time.js";
 import { readBatch } from "../batches.js";
-import type { LoadedFile, ReadEvent } from "../source.js";
+import type { FileBatch, ReadEvent } from "../source.js";
 import {
   addressSetting,
   defineSource,
@@ -67,12 +67,12 @@ export const cve = defineSource({
   pull,
 });
 
-function read(files: InputFiles, run: Run): Promise<void> {
+async function read(files: InputFiles, run: Run): Promise<void> {
   const needsContent = (file: FileSummary): boolean => !isDeltaList(file) && mayHoldRecords(file);
-  return run.readInBatches(files, { moduleUrl: import.meta.url, run: readCveBatch, needsContent });
+  await run.readInBatches(files, { moduleUrl: import.meta.url, run: readCveBatch, options: null, needsContent });
 }
 
-export function readCveBatch(files: LoadedFile[]): Promise<ReadEvent[]> {
+export function readCveBatch({ files }: FileBatch<null>): Promise<ReadEvent[]> {
   return readBatch(files, cve, async (file, report) => {
     if (!isDeltaList(file)) return readFile(file, report);
     if (file.origin !== "found") report.progress.warn(`cve: ${file.name} lists changed ids, and holds no records`);

@@ -1,6 +1,7 @@
 import { availableParallelism } from "node:os";
 import { gzipSync } from "node:zlib";
 import { expect, it, onTestFinished } from "vitest";
+import { osv } from "../../../build/sources/advisories/osv.js";
 import { cve } from "../../../build/sources/vulnerabilities/cve.js";
 import { makeTar } from "../../support/archives.js";
 import { readTree } from "../../support/folders.js";
@@ -27,18 +28,18 @@ function makeFiles(count) {
   return files;
 }
 
-async function importBothWays(inputs) {
+async function importBothWays(inputs, source = cve, path = "vulnerabilities/cve") {
   let threads = 0;
   const countThread = () => threads++;
   process.on("worker", countThread);
   onTestFinished(() => void process.off("worker", countThread));
-  const attempt = async (feed, source) => {
-    const result = await feed.run(source, inputs).catch(({ code, message }) => ({ code, message }));
+  const attempt = async (feed, own) => {
+    const result = await feed.run(own, inputs).catch(({ code, message }) => ({ code, message }));
     return { result, warnings: feed.warnings, files: readTree(feed.paths.imported) };
   };
-  const plain = await attempt(importFeed(), cve);
+  const plain = await attempt(importFeed(), source);
   const { importSource } = await compiled("import");
-  const threaded = await attempt(importFeed(undefined, importSource), (await compiled("vulnerabilities/cve")).cve);
+  const threaded = await attempt(importFeed(undefined, importSource), (await compiled(path))[source.name]);
   expect(threaded).toEqual(plain);
   return { ...plain, threads };
 }
@@ -64,6 +65,15 @@ it.each([
   const { result, warnings } = await importBothWays(makeInputs());
   expect(result).toMatchObject({ code: "invalid_input", message: expect.stringMatching(message) });
   expect(warnings).toHaveLength(skips);
+});
+
+it("does so for OSV's records too", async () => {
+  const record = (index) => ({ id: `MAL-2025-${index}`, modified: "2025-01-01T00:00:00Z", x: "x".repeat(40_000) });
+  const files = Array.from({ length: 200 }, (_, index) => [`${index}.json`, record(index)]);
+  const archive = makeTar({ ...Object.fromEntries(files), "bad.json": { id: "MAL-2025-999", affected: 1 } });
+  const { result, threads } = await importBothWays([tempFile(archive)], osv, "advisories/osv");
+  expect(result).toMatchObject({ records: 200, skipped: 1 });
+  expect(threads > 0).toBe(availableParallelism() > 1);
 });
 
 it("starts no thread for a small import", async () => {
