@@ -18,3 +18,9 @@ export async function inParallel<Item>(
   await Promise.all(Array.from({ length: width }, worker));
   if (failures.length > 0) throw failures[0];
 }
+
+/** `Promise.all`, but a failure is thrown only once all have ended, so that none goes on with files that are closed. */
+export async function finishAll<Works extends readonly unknown[] | []>(works: Works) {
+  await Promise.allSettled(works);
+  return Promise.all(works);
+}

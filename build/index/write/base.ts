@@ -1,6 +1,7 @@
 import { SETTLING_TYPES } from "../../log/base.js";
 import { valueAt } from "../../log/table.js";
 import { toBytes } from "../../packet/bytes.js";
+import { finishAll } from "../../parallel.js";
 import type { BaseRoot } from "../format.js";
 import { encodeLeaf } from "../leaf.js";
 import { MATCH_SEQS } from "../match-pages.js";
@@ -22,8 +23,12 @@ export async function writeBase(writer: SegmentWriter): Promise<Omit<BaseRoot, "
   writer.addRuns({ ...fileLinks(links, cves.listListed()), links: storeLinks(links) });
   const pairs = learnPairs(writer.readRun("pairs"));
   writer.addRuns({ names: storePairs(pairs) });
-  writeMatchTable(writer, pairs, advised);
+  await finishAll([writeTables(writer), writeMatchTable(writer, pairs, advised)]);
+  const listings = advisories.map(({ listing }) => listing);
+  return { ...writer.describe(), coverage: countCoverage({}, listings, []) };
+}
 
+async function writeTables(writer: SegmentWriter): Promise<void> {
   await writer.makeTables(writer.listJobs("", ["spellings"], SETTLING_TYPES));
   const seqColumns = SETTLING_TYPES.map((type) => {
     const column = writer.records(type).makeColumn("seq", ({ position }) => valueAt(writer.log.table.seq, position));
@@ -32,19 +37,17 @@ export async function writeBase(writer: SegmentWriter): Promise<Omit<BaseRoot, "
   const byName = writer.listJobs("", ["products", "names", "near", "links"], SETTLING_TYPES);
   await writer.makeTables([...byName, ...seqColumns], writer.listRecordJobs());
   await writer.makeTables(writer.listJobs("product.", ["words", "named"], SETTLING_TYPES));
-  const listings = advisories.map(({ listing }) => listing);
-  return { ...writer.describe(), coverage: countCoverage({}, listings, []) };
 }
 
-function writeMatchTable(
+async function writeMatchTable(
   writer: SegmentWriter,
   pairs: ReadonlyMap<string, string[]>,
   advised: ReadonlySet<string>,
-): void {
+): Promise<void> {
   const table = new MatchTableWriter(writer, 0);
-  table.addProducts(pairs);
+  await table.addProducts(pairs);
   table.addCves((id) => advised.has(id));
-  table.finish();
+  await table.finish();
   if (table.seqs.length === 0) return;
   const seqs = encodeLeaf([{ key: "", value: toBytes(JSON.stringify(table.seqs)) }]);
   writer.take({ leaves: [makeLeaf(MATCH_SEQS, "", seqs, writer.options.held)], runs: {} });

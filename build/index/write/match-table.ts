@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { valueAt } from "../../log/table.js";
 import { toBytes, toText } from "../../packet/bytes.js";
 import { docIdKey, KEY_JOINT, LEAF_BYTES } from "../format.js";
@@ -62,7 +63,7 @@ class LeafCutter<Row> {
   }
 }
 
-/** The second pass, for one segment. */
+/** The second pass, for one segment. It numbers rows as it goes, so it stays on this thread, and pauses to serve the others. */
 export class MatchTableWriter {
   /** The `seq` of each record that has a row, by its number from the segment's first. */
   readonly seqs: number[] = [];
@@ -92,8 +93,9 @@ export class MatchTableWriter {
   }
 
   /** `pairs` has, for a product's canonical key, those of the products that sources take for it. */
-  addProducts(pairs: ReadonlyMap<string, string[]>): void {
+  async addProducts(pairs: ReadonlyMap<string, string[]>): Promise<void> {
     for (const parts of this.writer.runs.split("statements")) {
+      await nextTurn();
       for (const item of mergeLines(parts)) {
         // A pair holds both ways.
         const canonical = item.key.slice(1, item.key.indexOf(KEY_JOINT));
@@ -114,10 +116,11 @@ export class MatchTableWriter {
     if (this.keys.keys.words.length >= KEYS_IN_RUN) this.storeKeys();
   }
 
-  finish(): void {
+  async finish(): Promise<void> {
     this.storeKeys();
     const keys = new LeafCutter<KeyRow>(this.writer, MATCH_TABLE.keys, encodeKeys);
     for (const parts of this.writer.runs.split(MATCH_TABLE.keys)) {
+      await nextTurn();
       for (const row of mergeNumbers(parts)) keys.add(row.key, row, row.key.length + 2 * row.value.length);
     }
     for (const table of [keys, this.spellings, this.statements, this.records]) table.flush();

@@ -89,7 +89,7 @@ async function writeTables(writer: SegmentWriter, base: Segment, changes: Change
   const cves = writer.records("cve");
   const links = [...readSettledLinks(base, changes.removed), ...listAllLinks(changes.added)];
   writer.addRuns(fileLinks(links, cves.listListed()));
-  writeMatchTable(writer, base, changes.replaced);
+  await writeMatchTable(writer, base, changes.replaced);
 
   const cve = findOverlay(log, base, cves, changes.replaced);
   const advisory = findOverlay(log, base, writer.records("advisory"), changes.replaced);
@@ -113,9 +113,9 @@ function readSettledLinks(base: Segment, removed: Advisories): Link[] {
   );
 }
 
-function writeMatchTable(writer: SegmentWriter, base: Segment, replaced: ReadonlySet<number>): void {
+async function writeMatchTable(writer: SegmentWriter, base: Segment, replaced: ReadonlySet<number>): Promise<void> {
   const table = new MatchTableWriter(writer, FIRST_RECENT_NUMBER);
-  table.addProducts(new Map());
+  await table.addProducts(new Map());
   // An advisory in the base may name any CVE.
   table.addCves(() => true);
   const gone = new Set(Array.from(replaced, (position) => valueAt(writer.log.table.seq, position)));
@@ -126,7 +126,7 @@ function writeMatchTable(writer: SegmentWriter, base: Segment, replaced: Readonl
     TOMBSTONES_KEY,
     [...seqs.keys()].filter((number) => gone.has(valueAt(seqs, number))),
   );
-  table.finish();
+  await table.finish();
 }
 
 function pack({ tombstones, places }: Overlay): Overlay {
