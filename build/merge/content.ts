@@ -5,22 +5,10 @@ import { canonicalText } from "../packet/canonical.js";
 import type { Aliases } from "../records/aliases.js";
 import { gangResolver } from "../records/gangs.js";
 import { BUILT_IN_NAME_ALIASES } from "../records/name-aliases.js";
-import {
-  advisorySchema,
-  breachSchema,
-  lifecycleSchema,
-  newsSchema,
-  type RecordOf,
-  type RecordType,
-} from "../records/schemas.js";
-import {
-  ADVISORY_SOURCES,
-  BREACH_SOURCES,
-  KNOWN_SOURCES,
-  LEAK_SOURCES,
-  NEWS_SOURCES,
-} from "../records/source-names.js";
+import { breachSchema, lifecycleSchema, newsSchema, type RecordOf, type RecordType } from "../records/schemas.js";
+import { BREACH_SOURCES, KNOWN_SOURCES, LEAK_SOURCES, NEWS_SOURCES } from "../records/source-names.js";
 import { gangCvesLineSchema, gangProfileSchema, leakLineSchema } from "../sources/threats/lines.js";
+import { loadAdvisories, type PackedRecord } from "./advisories.js";
 import { joinClaims } from "./claims.js";
 import { aliasesOfCpes } from "./cpe-aliases.js";
 import { CURATED_SOURCE } from "./curated/affected.js";
@@ -40,6 +28,8 @@ export interface MergedContent {
   aliases: Aliases;
   /** Whole, linked, and in order of id. */
   records: { [Type in Exclude<RecordType, "cve">]: RecordOf<Type>[] };
+  /** The advisories that `records` leaves out, in no order. */
+  packedAdvisories: PackedRecord[];
   cveExtras: Map<string, CveExtras>;
   /** Changes when any curated record does, and not with their order or files. */
   curatedDigest: string;
@@ -55,7 +45,7 @@ export function loadContent(paths: Pick<FeedPaths, "content" | "imported">): Mer
   const curatedDigest = digestCurated(Object.values(curated).flat());
   warnOfUnknownSources(paths.imported, KNOWN_SOURCES, report);
   const imported = {
-    advisory: loadImported(paths.imported, ADVISORY_SOURCES, advisorySchema, report),
+    advisory: loadAdvisories(paths.imported, curated.advisory, report),
     news: loadImported(paths.imported, NEWS_SOURCES, newsSchema, report),
     breach: loadImported(paths.imported, BREACH_SOURCES, breachSchema, report),
     leaks: loadImported(paths.imported, LEAK_SOURCES, leakLineSchema, report),
@@ -64,7 +54,7 @@ export function loadContent(paths: Pick<FeedPaths, "content" | "imported">): Mer
     lifecycles: loadImported(paths.imported, ["endoflife"], lifecycleSchema, report),
   };
 
-  const advisory = mergeAdvisories(imported.advisory, curated.advisory, report);
+  const advisory = mergeAdvisories(imported.advisory.open, curated.advisory, report);
   const cves = collectCuratedCves(curated.cve, { importedFolder: paths.imported, advisories: advisory }, report);
   const news = mergeNews(imported.news, curated.news, report);
   const breach = mergeBreaches(imported.breach, curated.breach, report);
@@ -97,6 +87,7 @@ export function loadContent(paths: Pick<FeedPaths, "content" | "imported">): Mer
       gangs: table,
     },
     records: { advisory, news, incident, breach, gang: gangs, lifecycle: imported.lifecycles.map(({ line }) => line) },
+    packedAdvisories: imported.advisory.packed,
     cveExtras: linkCves(cves, gangs, advisory),
     curatedDigest,
     notes: describeGaps(incident),

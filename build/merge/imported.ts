@@ -11,7 +11,7 @@ export interface Imported<Line> {
   line: Line;
 }
 
-/** The stored lines of these sources, in their order. People can edit the store, so each line is checked. */
+/** The stored lines of these sources, in their order. */
 export function loadImported<Line>(
   folder: string,
   sources: readonly string[],
@@ -19,17 +19,28 @@ export function loadImported<Line>(
   report: Report,
 ): Imported<Line>[] {
   const lines: Imported<Line>[] = [];
+  visitImported(folder, sources, schema, report, (imported) => lines.push(imported));
+  return lines;
+}
+
+/** People can edit the store, so each line is checked. */
+export function visitImported<Line>(
+  folder: string,
+  sources: readonly string[],
+  schema: z.ZodType<Line>,
+  report: Report,
+  visit: (imported: Imported<Line>) => void,
+): void {
   for (const source of sources) {
     const advice = `restore the file, or import ${source} again`;
     report.attempt(() => {
       for (const { value, file, line } of readImported(folder, source)) {
         const result = schema.safeParse(value);
-        if (result.success) lines.push({ source, line: result.data });
+        if (result.success) visit({ source, line: result.data });
         else report.problem({ file, line }, `${describeProblem(result.error)}; ${advice}`);
       }
     });
   }
-  return lines;
 }
 
 /** Warns of anything in the store that is not one of these sources. */

@@ -17,11 +17,14 @@ export type Overrides<Whole> = Partial<Omit<Whole, "sources" | "related_breaches
 export function indexImported<Whole extends Dated>(imported: Imported<Whole>[]): Map<string, Whole> {
   const records = new Map<string, Whole>();
   for (const { source, line } of imported) {
-    const first = records.get(line.id.toLowerCase()) ?? { ...line, sources: [] };
-    first.sources = sortedSet([...first.sources, ...line.sources, source]);
-    records.set(line.id.toLowerCase(), first);
+    const first = records.get(line.id.toLowerCase()) ?? line;
+    records.set(line.id.toLowerCase(), creditSource(first, source, ...line.sources));
   }
   return records;
+}
+
+export function creditSource<Whole extends Dated>(record: Whole, ...sources: string[]): Whole {
+  return { ...record, sources: sortedSet([...record.sources, ...sources]) };
 }
 
 /** `base` with just the fields that the curator gave. It keeps its id, which the curator may have cased otherwise. */

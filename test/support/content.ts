@@ -1,5 +1,6 @@
 import { feedPaths } from "../../build/disk/paths.js";
 import { loadContent } from "../../build/merge/content.js";
+import { sortById } from "../../build/merge/overlay.js";
 import { incidentId } from "../../build/records/derived-ids.js";
 import { RECORD_SCHEMAS } from "../../build/records/schemas.js";
 import { tempFolder } from "./folders.js";
@@ -9,6 +10,8 @@ const shorten = (message) => message.replaceAll(/[^\s(]*\/content\//g, "");
 /** Loads a feed folder's content, and checks that every record is whole and has nothing extra. */
 export function loadFeed(folder) {
   const content = loadContent(feedPaths(folder));
+  const packed = content.packedAdvisories.map(({ bytes }) => JSON.parse(bytes.toString()));
+  content.records.advisory = sortById([...content.records.advisory, ...packed]);
   for (const [type, records] of Object.entries(content.records)) {
     for (const record of records) RECORD_SCHEMAS[type].strict().parse(record);
   }

@@ -8,7 +8,9 @@ import type { RecordPlace } from "../../log/entry.js";
 import type { Log } from "../../log/log.js";
 import type { Spool } from "../../log/spool.js";
 import { hashAt, valueAt } from "../../log/table.js";
+import type { PackedRecord } from "../../merge/advisories.js";
 import { loadContent, type MergedContent } from "../../merge/content.js";
+import { sortById } from "../../merge/overlay.js";
 import {
   listVulnerabilityShards,
   MERGE_SHARD,
@@ -54,10 +56,17 @@ export async function findChanges(
   await compareVulnerabilities(listVulnerabilityShards(paths.imported, content.cveExtras), difference, options);
   for (const type of RECORD_TYPES) {
     if (type === "cve") continue;
-    for (const record of content.records[type])
-      difference.addRecord(type, recordId(record), Buffer.from(canonicalText(record)));
+    for (const { id, bytes } of packRecords(content, type)) difference.addRecord(type, id, bytes);
   }
   return { content, changes: difference.finish() };
+}
+
+function packRecords(content: MergedContent, type: Exclude<RecordType, "cve">): PackedRecord[] {
+  const own = content.records[type].map((record) => ({
+    id: recordId(record),
+    bytes: Buffer.from(canonicalText(record)),
+  }));
+  return type === "advisory" ? sortById([...own, ...content.packedAdvisories]) : own;
 }
 
 async function compareVulnerabilities(

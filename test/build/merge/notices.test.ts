@@ -31,3 +31,18 @@ describe.each([
     expect(beside({ ...identity, withdrawn: true }, ["upstream-1", "upstream-2"]).warnings).toEqual(idle);
   });
 });
+
+it("joins the lines of an advisory with no CVE, and lets a curator change it", () => {
+  const line = (id, title) => ({ ...wholeRecord("advisories", "advisory", { id, title }), sources: [] });
+  const { records, packedAdvisories } = loadFiles({
+    ...stored("csaf", line("MAL-1", "First")),
+    ...stored("osv", line("mal-1", "Second"), line("MAL-2", "Theirs"), line("MAL-3", "Alone")),
+    "advisories/a.json": { id: "mal-2", title: "Ours" },
+  });
+  expect(records.advisory).toMatchObject([
+    { id: "MAL-1", title: "First", sources: ["csaf", "osv"] },
+    { id: "MAL-2", title: "Ours" },
+    { id: "MAL-3", title: "Alone", sources: ["osv"] },
+  ]);
+  expect(packedAdvisories).toMatchObject([{ id: "MAL-3" }]);
+});
