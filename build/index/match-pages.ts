@@ -149,8 +149,18 @@ export function encodeColumns(rows: readonly string[]): string {
 
 /** Gives each row as a JSON list, so that only those that are wanted need be parsed. */
 export function decodeColumns(bytes: Uint8Array): RowPage<string> {
+  // Splitting would make a string of every field, and most rows are not wanted.
   const columns = toText(bytes)
     .split("\n")
-    .map((line) => line.split(FIELD_JOINT));
-  return { count: columns[0]?.length ?? 0, rowAt: (index) => `[${columns.map((fields) => fields[index]).join()}]` };
+    .map((line) => ({ line, ends: findFieldEnds(line) }));
+  const fieldsAt = (index: number) =>
+    columns.map(({ line, ends }) => line.slice((ends[index - 1] ?? -1) + 1, ends[index]));
+  return { count: columns[0]?.ends.length ?? 0, rowAt: (index) => `[${fieldsAt(index).join()}]` };
+}
+
+function findFieldEnds(line: string): number[] {
+  const ends: number[] = [];
+  for (let at = line.indexOf(FIELD_JOINT); at >= 0; at = line.indexOf(FIELD_JOINT, at + 1)) ends.push(at);
+  ends.push(line.length);
+  return ends;
 }

@@ -10,6 +10,7 @@ import { artifactKey, packageKey } from "../records/packages.js";
 import { remembering } from "../records/remember.js";
 import type { Affected } from "../records/schemas.js";
 import { inOwnOrder } from "../records/versions/own-order.js";
+import { shareEntries } from "./alike.js";
 import { applyConvention, NO_CONVENTION } from "./conventions/convention.js";
 import { findConvention } from "./conventions/table.js";
 import {
@@ -85,7 +86,9 @@ export function* findCandidates(catalogue: Catalogue, all: Software[]): Work<Map
     if (flaw === undefined) continue;
     for (const { matches } of group) for (const match of matches) addEntry(candidates, flaw, match);
   }
-  return new Map(Array.from(candidates, ([software, found]) => [software, keepGuesses(joinAliases(found))]));
+  return new Map(
+    Array.from(candidates, ([software, found]) => [software, shareEntries(keepGuesses(joinAliases(found)))]),
+  );
 }
 
 function addEntry(candidates: Map<Software, Candidate[]>, flaw: Flaw, { software, entry: found }: Match): void {

@@ -14,7 +14,7 @@ function compareLeads({ flaw: { facts: a } }: Candidate, { flaw: { facts: b } }:
 
 /** Joins each advisory that has no CVE to those of one product's other flaws that it is an alias of. */
 export function joinAliases(candidates: Candidate[]): Candidate[] {
-  if (candidates.every(hasCve) || !candidates.some(({ flaw }) => flaw.facts.aliases.length > 0)) return candidates;
+  if (!candidates.some(({ flaw }) => flaw.facts.aliases.length > 0) || candidates.every(hasCve)) return candidates;
   const byId = groupBy(candidates, ({ flaw }) => listIds(flaw.facts));
   const taken = new Set<Candidate>();
   const leads = [...candidates.filter(hasCve), ...candidates.filter((one) => !hasCve(one)).sort(compareLeads)];

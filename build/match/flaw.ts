@@ -65,13 +65,6 @@ export const isGuess = ({ matchedBy }: MatchedEntry): boolean => matchedBy === "
 /** After `keepGuesses`, a candidate's entries are all guesses, or none is. */
 export const isGuessed = ({ entries }: Candidate): boolean => entries.some(isGuess);
 
-/** CVEs that make the same statement share its entry. */
-export function listDistinctEntries(candidates: readonly Candidate[]): MatchedEntry[] {
-  const distinct = new Set<MatchedEntry>();
-  for (const { entries } of candidates) for (const entry of entries) distinct.add(entry);
-  return [...distinct];
-}
-
 export function rankSource({ advisory, source }: MatchedEntry): number {
   return advisory ? ADVISORY_RANK : (SOURCE_RANKS[source] ?? LAST_RANK);
 }

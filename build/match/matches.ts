@@ -1,5 +1,4 @@
 import type { Catalogue } from "../catalogue/catalogue.js";
-import { groupBy } from "../group.js";
 import { together, type Work } from "../index/work.js";
 import { withoutFrozen } from "../records/coverage.js";
 import { nameKey } from "../records/names.js";
@@ -211,12 +210,13 @@ export function listFindings({
 }
 
 /** The commonest spelling of each name that the records use. */
-function listMatchedNames(candidates: readonly Candidate[]): string[] {
-  const entries = candidates.flatMap((candidate) => candidate.entries);
-  const byName = groupBy(entries, ({ purl, vendor, product }) => purl ?? [vendor, product].filter(Boolean).join(" / "));
-  const names = [...byName]
-    .sort(([a, some], [b, others]) => others.length - some.length || compareText(a, b))
-    .map(([name]) => name);
+function listMatchedNames(entries: Assessor["entries"]): string[] {
+  const counts = new Map<string, number>();
+  for (const [{ purl, vendor, product }, count] of entries) {
+    const name = purl ?? [vendor, product].filter(Boolean).join(" / ");
+    counts.set(name, (counts.get(name) ?? 0) + count);
+  }
+  const names = [...counts].sort(([a, ofA], [b, ofB]) => ofB - ofA || compareText(a, b)).map(([name]) => name);
   const keys = names.map(nameKey);
   return names.filter((name, index) => keys.indexOf(nameKey(name)) === index).slice(0, MAX_MATCHED_NAMES);
 }
@@ -229,8 +229,7 @@ function prepareProducts(
 ) {
   const prepare = (own: Candidate[]) => {
     const assessor = new Assessor(own, ({ changes }) => changes.some(isNew));
-    const { named } = assessor;
-    const facts = { matched_names: listMatchedNames(named), checked: named.length };
+    const facts = { matched_names: listMatchedNames(assessor.entries), checked: assessor.named.length };
     return { assessor, upgrades: new UpgradeFinder(assessor, support), facts };
   };
   return new Map(

@@ -1,5 +1,6 @@
 import { isWholeMajor } from "../../records/ranges.js";
 import { compareVersions } from "../../records/versions/compare.js";
+import { groupAlike } from "../alike.js";
 import { type Candidate, type Flaw, isSureMatch } from "../flaw.js";
 import { isSameNumbering, isWithinScale, readNumbers } from "../verdicts/numbering.js";
 
@@ -13,8 +14,8 @@ export const findMajor = (version: string): number => readNumbers(version)[0] ??
 
 /** What the records say of one major version. */
 interface Major {
-  /** The flaws whose ranges end in it, and one such end. */
-  flaws: Set<string>;
+  /** The flaws whose ranges end in it, as groups that are alike, and one such end. */
+  flaws: Set<Flaw[]>;
   example: string;
   /** Others than CISA name it. CISA may copy a component's version to the products that hold it. */
   isAttested: boolean;
@@ -32,14 +33,15 @@ export class NamedVersions {
   private readonly ascending: number[];
 
   constructor(candidates: readonly Candidate[]) {
-    for (const { flaw, entries } of candidates) {
+    for (const [entries, flaws] of groupAlike(candidates)) {
+      const latest = flaws.reduce((time, { published }) => Math.max(time, published ?? 0), 0);
       for (const { source, purl, ranges, fixed_in = [] } of entries.filter(isSureMatch)) {
         const fixes = source === "adp" && ranges.some(isWholeMajor) ? [] : fixed_in;
         const lasts = ranges.flatMap(({ max, max_inclusive }) => (max_inclusive && max) || []);
         for (const fix of fixes) this.fixes.add(fix);
         for (const version of [...fixes, ...lasts]) this.released.add(version);
         for (const version of [...fixes, ...ranges.flatMap(({ min, max }) => max ?? min ?? [])]) {
-          this.addMajor(version, flaw, source);
+          this.addMajor(version, flaws, latest, source);
           if (purl !== null) this.ofPackage.add(version);
         }
       }
@@ -66,22 +68,22 @@ export class NamedVersions {
   /** A numbering that still gets fixes was not replaced: .NET Framework 4.8 runs on beside Windows' 10.0.14393. */
   private succeeds(major: number, earlier: number[]): boolean {
     const named = this.majors.get(major);
-    if (named === undefined || (!named.isAttested && named.flaws.size < 2)) return false;
+    if (named === undefined || (!named.isAttested && [...named.flaws].flat().length < 2)) return false;
     const older = earlier.filter((other) => this.isLeap(other, major)).flatMap((other) => this.majors.get(other) ?? []);
     return older.every(({ lastNamed }) => lastNamed < named.lastNamed);
   }
 
-  private addMajor(version: string, { facts, published }: Flaw, source: string): void {
+  private addMajor(version: string, flaws: Flaw[], latest: number, source: string): void {
     const major = this.majors.get(findMajor(version)) ?? {
-      flaws: new Set<string>(),
+      flaws: new Set<Flaw[]>(),
       example: version,
       isAttested: false,
       lastNamed: 0,
     };
     this.majors.set(findMajor(version), major);
-    major.flaws.add(facts.id);
+    major.flaws.add(flaws);
     major.isAttested ||= source !== "adp";
-    major.lastNamed = Math.max(major.lastNamed, published ?? 0);
+    major.lastNamed = Math.max(major.lastNamed, latest);
   }
 
   /** Apple's move from 18 to 26 is no leap. One from 5 to 12 is. */

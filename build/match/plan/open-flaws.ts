@@ -89,7 +89,7 @@ export class FlawFinder {
     // Going past a range also settles a doubt about where it ends.
     if (!range?.max || (doubt !== null && doubt !== "sources_disagree" && doubt !== "no_order")) return undefined;
     const { max, scheme } = range;
-    const fix = findFix({ ...verdict, verdict: "affected" });
+    const fix = findFix({ verdict: "affected", range, entry });
     if (fix !== null) return { kind: "fix", version: fix, scheme };
     if (!range.max_inclusive) return { kind: "end", version: max, scheme };
     const end: RangeEnd = { kind: "last", version: max, scheme, isUnfixed: flaw.isUnfixed || entry.purl !== null };

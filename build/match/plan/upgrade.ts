@@ -1,3 +1,4 @@
+import { remembering } from "../../records/remember.js";
 import { compareVersions } from "../../records/versions/compare.js";
 import { leadingNumbers, normaliseVersion } from "../conventions/convention.js";
 import { leaveEnded } from "../lifecycle/leave-ended.js";
@@ -44,6 +45,10 @@ interface Ways {
   canGoPast: boolean;
 }
 
+type EndingFlaw = OpenFlaw & { end: RangeEnd };
+
+const hasEnd = (flaw: OpenFlaw): flaw is EndingFlaw => flaw.end !== undefined;
+
 const MAX_TRIED_FIXES = 25;
 const MAX_REMEMBERED_VERSIONS = 50;
 
@@ -85,7 +90,7 @@ export class UpgradeFinder {
     const isFileNumber = (version: string): boolean => !hasBuilds && /^(?:\d+\.){2,}\d{4,}\.\d+$/.test(version);
     const search: Search = {
       installed,
-      listOpen: (version) => this.judgeAt(target, version).filter(isOpen),
+      listOpen: remembering((version) => this.judgeAt(target, version).filter(isOpen)),
       // A distribution's other fixes may be for other releases.
       fixes: installed.upstream === null ? [...this.flaws.named.fixes] : [],
       isAllowed: (version) => this.flaws.isInNumbering(version, installed) && !isFileNumber(version),
@@ -144,11 +149,12 @@ export class UpgradeFinder {
     };
     const advance = ({ to, after, left }: Step): Step | undefined => {
       const from = to ?? after;
-      const ends = left.flatMap(({ id, isAffected, end }) => (end ? { ...end, id, isAffected } : []));
-      const ahead = ends.filter((end) => from === null || this.flaws.order(end.version, from, end) >= 0);
-      for (const end of ahead.sort((a, b) => this.compareEnds(b, a))) {
-        const key = `${end.kind} ${end.version} ${end.id}`;
-        const next = tried.has(key) ? undefined : this.stepPast(end, findWays(end), search);
+      const ahead = left
+        .filter(hasEnd)
+        .filter(({ end }) => from === null || this.flaws.order(end.version, from, end) >= 0);
+      for (const flaw of ahead.sort((a, b) => this.compareEnds(b.end, a.end))) {
+        const key = `${flaw.end.kind} ${flaw.end.version} ${flaw.id}`;
+        const next = tried.has(key) ? undefined : this.stepPast(flaw, findWays(flaw.end), search);
         tried.add(key);
         if (next) return next;
       }
@@ -159,16 +165,12 @@ export class UpgradeFinder {
     return reached;
   }
 
-  private stepPast(
-    end: RangeEnd & Pick<OpenFlaw, "id" | "isAffected">,
-    ways: Ways,
-    { listOpen }: Search,
-  ): Step | undefined {
+  private stepPast({ id, isAffected, end }: EndingFlaw, ways: Ways, { listOpen }: Search): Step | undefined {
     // A version that is in a later range of the same flaw is still a step on the way. So is the flaw's own fix, even
     // if another part of its record leaves a doubt there.
     const helps = (version: string): boolean => {
-      const open = listOpen(version).find(({ id }) => id === end.id);
-      return !open || open.end !== undefined || (end.kind === "fix" && end.isAffected && !open.isAffected);
+      const open = listOpen(version).find((flaw) => flaw.id === id);
+      return !open || open.end !== undefined || (end.kind === "fix" && isAffected && !open.isAffected);
     };
     const to = ways.fixes.find(helps);
     if (to !== undefined) return { to, after: null, isPreRelease: isPreRelease(to, end), left: listOpen(to) };

@@ -1,10 +1,13 @@
 import { formatVersionRange } from "../../records/ranges.js";
+import type { ComparedRange } from "../../records/versions/own-order.js";
 import { severityOfLabel } from "../../sources/advisories/severity.js";
+import { countEntries } from "../alike.js";
 import { type Convention, NO_CONVENTION, normaliseVersion } from "../conventions/convention.js";
 import { type Assessment, compareUrgency, type Doubt } from "../finding.js";
 import { type Candidate, type Flaw, isGuessed, type MatchedEntry } from "../flaw.js";
+import { rememberingEach } from "../remember-each.js";
 import type { Target } from "../software/targets.js";
-import { type Alike, findAlike, judgeAlikeOnce } from "./alike.js";
+import { judgeAlikeOnce } from "./alike.js";
 import { checkCommitEnds } from "./commit-ends.js";
 import { findFix } from "./fix.js";
 import { isMuchNewer, type ReleaseEstimate, VersionHistory } from "./history.js";
@@ -16,10 +19,10 @@ import type { Context, Verdict } from "./verdict.js";
 const VAGUE_RECORD_DOUBTS: (Doubt | null)[] = ["no_range", "commits", "unreadable_range", "no_order", "other_release"];
 
 /** The convention of most of the matched entries: the name "iOS" alone finds Apple's and Cisco's. */
-function chooseConvention(candidates: readonly Candidate[]): Convention {
+function chooseConvention(entries: ReadonlyMap<MatchedEntry, number>): Convention {
   const counts = new Map<Convention, number>();
-  for (const { convention, source } of candidates.flatMap(({ entries }) => entries)) {
-    if (source !== "kev") counts.set(convention, (counts.get(convention) ?? 0) + 1);
+  for (const [{ convention, source }, count] of entries) {
+    if (source !== "kev") counts.set(convention, (counts.get(convention) ?? 0) + count);
   }
   return [...counts].toSorted(([, a], [, b]) => b - a)[0]?.[0] ?? NO_CONVENTION;
 }
@@ -37,16 +40,24 @@ function isLikelyFixed(flaw: Flaw, { doubt, range, entry }: Verdict, { sure, isN
   return isPastRecord && isMuchNewer(sure, { ...flaw, published: flaw.knownBy }, EXPLOITED_YEARS);
 }
 
+const formatRange = rememberingEach((range: ComparedRange) => formatVersionRange([range]));
+
 function toAssessment(flaw: Flaw, verdict: Verdict, released: ReleaseEstimate): Assessment {
-  const { id, title, advisories, aliases, ...rating } = flaw.facts;
+  const { id, severity, malicious, kev, kev_due, ransomware, exploit, epss, title, advisories, aliases } = flaw.facts;
   return {
     id,
     verdict: verdict.verdict,
     reason: verdict.reason,
     doubt: verdict.doubt,
     likely_fixed: isLikelyFixed(flaw, verdict, released),
-    ...rating,
-    range: verdict.range && formatVersionRange([verdict.range]),
+    severity,
+    malicious,
+    kev,
+    kev_due,
+    ransomware,
+    exploit,
+    epss,
+    range: verdict.range && formatRange(verdict.range),
     fixed_in: findFix(verdict),
     title,
     advisories,
@@ -78,8 +89,9 @@ export class Assessor {
   readonly convention: Convention;
   /** The candidates that show something of the software: those that rest on no guess. */
   readonly named: readonly Candidate[];
+  /** Their distinct entries, and how many flaws have each. */
+  readonly entries: ReadonlyMap<MatchedEntry, number>;
   readonly history: VersionHistory;
-  private readonly alike: Alike;
   /** The plan asks about a target right after its findings are listed. */
   private last: Judgement | undefined;
 
@@ -88,16 +100,17 @@ export class Assessor {
     private readonly isWanted: (flaw: Flaw) => boolean,
   ) {
     this.named = candidates.filter((candidate) => !isGuessed(candidate));
-    this.convention = chooseConvention(this.named);
-    this.alike = findAlike(candidates);
-    this.history = new VersionHistory(this.named, this.convention);
+    this.entries = countEntries(this.named);
+    this.convention = chooseConvention(this.entries);
+    this.history = new VersionHistory(this.named, [...this.entries.keys()], this.convention);
   }
 
   /** The findings among the wanted flaws, the most urgent first. */
   assess(target: Target): Assessment[] {
     const { verdicts, context } = this.judgeAll(target);
     return verdicts
-      .flatMap(({ flaw, verdict }) => (this.isWanted(flaw) ? toAssessment(flaw, verdict, context.released) : []))
+      .filter(({ flaw }) => this.isWanted(flaw))
+      .map(({ flaw, verdict }) => toAssessment(flaw, verdict, context.released))
       .sort(compareUrgency);
   }
 
@@ -113,11 +126,12 @@ export class Assessor {
   judgeAll(target: Target): Judgement {
     if (this.last?.target === target) return this.last;
     const context = this.prepare(target);
-    const judge = judgeAlikeOnce(context, this.alike);
-    const verdicts = this.candidates.flatMap((candidate) => {
+    const judge = judgeAlikeOnce(context);
+    const verdicts: Judgement["verdicts"] = [];
+    for (const candidate of this.candidates) {
       const verdict = judge(candidate) ?? checkCommitEnds(context.installed.version, candidate, this.named);
-      return verdict === null ? [] : rateByDistribution(candidate, verdict);
-    });
+      if (verdict !== null) verdicts.push(rateByDistribution(candidate, verdict));
+    }
     this.last = { target, context, verdicts };
     return this.last;
   }
@@ -143,6 +157,7 @@ export class Assessor {
       isPackage,
       convention,
       history,
+      renumber: history.renumbering.to(version),
       mismatch,
       released,
     };

@@ -44,7 +44,7 @@ function checkNumbering(
   if ((lacksRevision && !convention.branch) || (min === null && history.isFarBelow(version))) {
     return unknown("other_numbering", `${version} is not numbered like ${max}`, judged.range);
   }
-  if (min !== null || !isOtherMajor || !history.isOutlier(max, flaw.published)) return undefined;
+  if (min !== null || !isOtherMajor || !history.isOutlier(max, flaw)) return undefined;
   const reason = `the record lists ${formatVersionRange([judged.range])}, but later ones know of no such version`;
   return unknown("other_numbering", reason, judged.range);
 }

@@ -3,6 +3,9 @@ import { isWholeMajor } from "../../records/ranges.js";
 import type { Affected, Cve } from "../../records/schemas.js";
 import { compareVersions } from "../../records/versions/compare.js";
 import { rangeContains } from "../../records/versions/contains.js";
+import type { ComparedRange } from "../../records/versions/own-order.js";
+import type { MatchedEntry } from "../flaw.js";
+import { rememberingEach } from "../remember-each.js";
 import { dropOtherBranches, guessBranch } from "./branches.js";
 import type { Verdict } from "./verdict.js";
 
@@ -24,11 +27,20 @@ export function listFixes(entry: Affected, cve: Cve | undefined): string[] {
   return [...ownEnds, ...listed.filter((fix) => !hasOthers || branches.has(guessBranch(fix) ?? ""))];
 }
 
+/** Many flaws share an entry, and each version that is judged asks again. */
+const knownFixes = rememberingEach((_: MatchedEntry) => new Map<ComparedRange, string | null>());
+
 /** The first named fix at or after the range that matched. In `<=1.4 || >=2.0 <2.3`, 2.3 is no fix for 1.4. */
-export function findFix({ verdict, range, entry }: Verdict): string | null {
+export function findFix({ verdict, range, entry }: Pick<Verdict, "verdict" | "range" | "entry">): string | null {
+  if (verdict !== "affected" || range === null) return null;
+  const known = knownFixes(entry);
+  if (!known.has(range)) known.set(range, chooseFix(entry, range));
+  return known.get(range) ?? null;
+}
+
+function chooseFix(entry: MatchedEntry, range: ComparedRange): string | null {
   const { convention, ranges, fixed_in = [] } = entry;
-  if (verdict !== "affected" || !range?.max) return null;
-  if (entry.source === "adp" && isWholeMajor(range)) return null;
+  if (!range.max || (entry.source === "adp" && isWholeMajor(range))) return null;
   const { max, max_inclusive, scheme } = range;
   // A distribution's streams overlap, and each has its own fix.
   if (scheme === "rpm") return max_inclusive ? null : max;

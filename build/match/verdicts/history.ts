@@ -4,8 +4,9 @@ import { remembering } from "../../records/remember.js";
 import { compareWithBound } from "../../records/versions/contains.js";
 import type { Order } from "../../records/versions/order.js";
 import type { ComparedRange } from "../../records/versions/own-order.js";
+import { groupAlike } from "../alike.js";
 import { type Convention, leadingNumbers } from "../conventions/convention.js";
-import { type Candidate, type Flaw, listDistinctEntries } from "../flaw.js";
+import type { Candidate, Flaw, MatchedEntry } from "../flaw.js";
 import { readEntryEdition } from "../software/edition.js";
 import { findBranchInName, isOnBranch } from "./branches.js";
 import { isFarBelow, isWithinScale, readNumbers } from "./numbering.js";
@@ -48,6 +49,10 @@ export function isMuchOlder({ replaced }: ReleaseEstimate, { knownBy }: Flaw): b
   return replaced !== undefined && knownBy !== null && knownBy - replaced >= YEAR;
 }
 
+const isDated = (flaw: Flaw): flaw is Flaw & Record<"published" | "knownBy", number> =>
+  flaw.published !== null && flaw.knownBy !== null;
+const findEarliest = (times: number[]): number => times.reduce((a, b) => Math.min(a, b), Number.POSITIVE_INFINITY);
+
 const findMajor = leadingNumbers(1);
 const findMinor = leadingNumbers(2);
 
@@ -73,32 +78,35 @@ export class VersionHistory {
   private readonly ends = new Map<string, End>();
   /** When each branch was last named. */
   private readonly lastNamed = new Map<string | undefined, number>();
-  /** When each major version was named, once for each record, the latest first. */
+  /** When each major version was named, once for each record. */
   private readonly majors = new Map<number, number[]>();
 
+  /** `distinct`: the entries of the candidates, each once. */
   constructor(
     candidates: readonly Candidate[],
+    distinct: readonly MatchedEntry[],
     private readonly convention: Convention,
   ) {
     const versions = new Set<string>();
-    for (const { flaw, entries } of candidates.toSorted((a, b) => (b.flaw.published ?? 0) - (a.flaw.published ?? 0))) {
+    const latestFirst = candidates.toSorted((a, b) => (b.flaw.published ?? 0) - (a.flaw.published ?? 0));
+    for (const [entries, flaws] of groupAlike(latestFirst)) {
       const own = entries.filter(({ matchedBy }) => matchedBy === "name");
       const ranges = own.flatMap((entry) => entry.ranges).filter(({ scheme }) => scheme === "general");
       const named = ranges.flatMap(({ min, max }) => max ?? min ?? []);
       for (const version of [...named, ...own.flatMap((entry) => findBranchInName(entry) ?? [])]) versions.add(version);
-      this.lowest.push(
-        ...named
-          .map(readNumbers)
-          .sort(([a = 0], [b = 0]) => a - b)
-          .slice(0, 1),
+      const [lowest] = named.map(readNumbers).sort(([a = 0], [b = 0]) => a - b);
+      if (lowest) for (const _ of flaws) this.lowest.push(lowest);
+      const dated = flaws.filter(isDated);
+      if (dated.length === 0) continue;
+      this.addNames(
+        named,
+        dated.map(({ published }) => published),
       );
-      if (flaw.published === null || flaw.knownBy === null) continue;
-      this.addNames(named, flaw.published);
-      this.addEnds(ranges, flaw.knownBy);
+      this.addEnds(ranges, findEarliest(dated.map(({ knownBy }) => knownBy)));
     }
     this.versions = [...versions];
-    this.renumbering = new Renumbering(candidates);
-    const products = listDistinctEntries(candidates).filter(({ purl }) => purl === null);
+    const products = distinct.filter(({ purl }) => purl === null);
+    this.renumbering = new Renumbering(candidates, products);
     this.namesBranches = products.some((entry) => {
       const branch = findBranchInName(entry);
       return branch !== undefined && entry.ranges.some(({ max }) => isOnBranch(max, branch));
@@ -121,10 +129,11 @@ export class VersionHistory {
   }
 
   /** Whether one record alone names so high a major version: it then numbers something else, such as a plug-in. */
-  isOutlier(version: string, time: number | null): boolean {
+  isOutlier(version: string, flaw: Flaw): boolean {
     const major = Number(findMajor(version));
-    const groups = [...this.majors];
-    if (time === null || this.majors.get(major)?.length !== 1) return false;
+    // The date is read last, since a verdict that draws on it cannot be shared.
+    if (this.majors.get(major)?.length !== 1 || flaw.published === null) return false;
+    const [groups, time] = [[...this.majors], flaw.published];
     if (groups.some(([other]) => other > major && isWithinScale(other, major))) return false;
     return groups.some(([, times]) => times.filter((other) => other > time + YEAR).length >= MIN_LATER_RECORDS);
   }
@@ -145,7 +154,7 @@ export class VersionHistory {
     const byRecords = byOwn ?? (ends.some(isAhead) ? undefined : byAll);
     const sure = byRecords ?? this.estimateByMajors(version) ?? estimateByYear(version, editionYear);
     const later = own.filter(isAhead);
-    const replaced = later.reduce((earliest, { time }) => Math.min(earliest, time), Number.POSITIVE_INFINITY);
+    const replaced = findEarliest(later.map(({ time }) => time));
     return {
       rough: byRecords ?? byAll ?? sure,
       sure,
@@ -159,7 +168,7 @@ export class VersionHistory {
     const own = Number(findMajor(version));
     const firstNamed = [...this.majors]
       .filter(([major]) => isWithinScale(major, own))
-      .map(([major, times]) => ({ major, time: times.at(-1) ?? 0 }))
+      .map(([major, times]) => ({ major, time: findEarliest(times) }))
       .sort((a, b) => a.major - b.major);
     const run = firstNamed.filter(({ major }) => major < own).slice(-MIN_RUN_OF_MAJORS);
     const last = run[MIN_RUN_OF_MAJORS - 1]?.time;
@@ -175,7 +184,9 @@ export class VersionHistory {
     return since.reduce((earliest, { time }) => Math.min(earliest, time), last.time);
   }
 
-  private addNames(versions: string[], time: number): void {
+  /** `times`: when records named these versions, the latest first. */
+  private addNames(versions: string[], times: number[]): void {
+    const [time = 0] = times;
     const branches = versions.flatMap((version) => [
       this.findBranch(version),
       this.convention.branch ? undefined : findMajor(version),
@@ -184,9 +195,9 @@ export class VersionHistory {
       this.lastNamed.set(branch, Math.max(time, this.lastNamed.get(branch) ?? time));
     }
     for (const major of new Set(versions.flatMap((version) => findMajor(version) ?? []))) {
-      const times = this.majors.get(Number(major)) ?? [];
-      this.majors.set(Number(major), times);
-      times.push(time);
+      const all = this.majors.get(Number(major)) ?? [];
+      this.majors.set(Number(major), all);
+      for (const one of times) all.push(one);
     }
   }
 

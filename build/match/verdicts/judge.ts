@@ -184,7 +184,7 @@ function countSharedNumbers({ ranges }: MatchedEntry, version: string): number {
 
 function fitToItem(context: Context, { flaw, entries }: Candidate): Candidate {
   const { version } = context.installed;
-  const renumbered = entries.map((entry) => context.history.renumbering.apply(readProse(entry, version), version));
+  const renumbered = entries.map((entry) => context.renumber(readProse(entry, version)));
   return { flaw, entries: fitToEdition(renumbered, context) };
 }
 

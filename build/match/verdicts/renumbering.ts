@@ -1,7 +1,8 @@
+import { remembering } from "../../records/remember.js";
 import { compareVersions } from "../../records/versions/compare.js";
 import { compareWithBound } from "../../records/versions/contains.js";
 import { parseGeneral } from "../../records/versions/general.js";
-import { type Candidate, listDistinctEntries, type MatchedEntry } from "../flaw.js";
+import type { Candidate, MatchedEntry } from "../flaw.js";
 import { readNumbers } from "./numbering.js";
 
 // Some products have two names for each release, and records give both: "2023.0.1 (15.0.1)", "20.0 MR3 (20.0.3)". An
@@ -23,8 +24,9 @@ export class Renumbering {
   private readonly years = new Map<number, Set<number>>();
   private hasTwoNames = false;
 
-  constructor(candidates: readonly Candidate[]) {
-    for (const { ranges } of listDistinctEntries(candidates).filter(({ purl }) => purl === null)) {
+  /** `products`: the distinct entries that are not about packages. */
+  constructor(candidates: readonly Candidate[], products: readonly MatchedEntry[]) {
+    for (const { ranges } of products) {
       for (const { min, max } of ranges) for (const bound of [min, max]) if (bound?.endsWith(")")) this.addBound(bound);
     }
     for (const { flaw } of candidates) {
@@ -33,15 +35,21 @@ export class Renumbering {
     }
   }
 
-  apply(entry: MatchedEntry, version: string | null): MatchedEntry {
-    if (version === null || (!this.hasTwoNames && this.years.size === 0)) return entry;
-    const convert = (bound: string): string => this.convert(chooseName(bound, version), version);
-    const ranges = entry.ranges.map((range) => ({
-      ...range,
-      min: range.min && convert(range.min),
-      max: range.max && convert(range.max),
-    }));
-    return { ...entry, ranges, fixed_in: entry.fixed_in?.map(convert) };
+  /** Gives the function that puts an entry into this version's numbering. */
+  to(version: string | null): (entry: MatchedEntry) => MatchedEntry {
+    if (version === null || (!this.hasTwoNames && this.years.size === 0)) return (entry) => entry;
+    const convert = remembering((bound) => this.convert(chooseName(bound, version), version));
+    const stays = (bound: string | null): boolean => !bound || convert(bound) === bound;
+    return (entry) => {
+      const { ranges, fixed_in } = entry;
+      if (ranges.every(({ min, max }) => stays(min) && stays(max)) && (fixed_in?.every(stays) ?? true)) return entry;
+      const converted = ranges.map((range) => ({
+        ...range,
+        min: range.min && convert(range.min),
+        max: range.max && convert(range.max),
+      }));
+      return { ...entry, ranges: converted, fixed_in: fixed_in?.map(convert) };
+    };
   }
 
   /**

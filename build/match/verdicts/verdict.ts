@@ -16,6 +16,8 @@ export interface Context {
   isPackage: boolean;
   convention: Convention;
   history: VersionHistory;
+  /** Puts an entry into the numbering of the installed version. */
+  renumber(entry: MatchedEntry): MatchedEntry;
   mismatch: NumberingMismatch | undefined;
   released: ReleaseEstimate;
 }
