@@ -14,8 +14,17 @@ export function canonicalBytes(value: unknown): Uint8Array {
 /** Whether `text` is the canonical form of `value`, which was parsed from it. */
 export function isCanonical(text: string, value: unknown): boolean {
   try {
-    return canonicalText(value) === text;
+    // RFC 8785 is JSON.stringify with sorted keys and no lone surrogate, which that would write as \ud800 or the like.
+    const isPlainlySo = JSON.stringify(value) === text && !text.includes("\\ud") && hasSortedKeys(value);
+    return isPlainlySo || canonicalText(value) === text;
   } catch {
     return false;
   }
+}
+
+function hasSortedKeys(value: unknown): boolean {
+  if (typeof value !== "object" || value === null) return true;
+  if (Array.isArray(value)) return value.every(hasSortedKeys);
+  const isSorted = Object.keys(value).every((key, index, keys) => (keys[index - 1] ?? "") <= key);
+  return isSorted && Object.values(value).every(hasSortedKeys);
 }

@@ -26,7 +26,7 @@ describe("canonical JSON", () => {
       }
     };
     fc.assert(fc.property(fc.jsonValue(), agrees), { seed: 1, numRuns: 300 });
-    for (const text of ['{"a":1,"a":1}', '"\\ud800"', "1.0", '"\\u0041"'])
+    for (const text of ['{"a":1,"a":1}', '"\\ud800"', '{"9":0,"10":0}', '[{"a":{"c":0,"b":0}}]', "1.0", '"\\u0041"'])
       expect(isCanonical(text, JSON.parse(text))).toBe(false);
   });
 });
