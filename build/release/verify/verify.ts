@@ -4,6 +4,7 @@ import { INDEX_PACKET_PATH, PUBLIC_KEY_PATH, RELEASE_PATH } from "../../disk/pat
 import { MAX_KEY_PACKET_BYTES } from "../../limits.js";
 import type { Log } from "../../log/log.js";
 import { Spool } from "../../log/spool.js";
+import { finishAll } from "../../parallel.js";
 import { type Progress, silent } from "../../progress.js";
 import { formatDuration } from "../../records/time.js";
 import type { Pin } from "../../trust/certificate.js";
@@ -23,10 +24,10 @@ import { isDrop, type Origin, readPresented } from "../read/origin.js";
 import { findChanges } from "../write/difference.js";
 import { checkIndex } from "./index-files.js";
 import { checkDrop, checkHostedLog } from "./log.js";
-import { Findings, type Verification, type VerifyReport } from "./report.js";
+import { Findings, type Inspection, type Verification, type VerifyReport } from "./report.js";
 import { checkSnapshot } from "./snapshot.js";
 import { checkStrays } from "./strays.js";
-import { checkDerivedFiles, checkPlainDetails } from "./views.js";
+import { checkDerivedFiles, checkHostedDetails, findDetailFaults } from "./views.js";
 
 export interface VerifyOptions {
   pin: Pin | undefined;
@@ -70,10 +71,7 @@ async function checkHost(host: Host, run: Verification, options: VerifyOptions):
   const views = readHostedViews(packet, key.publicKey);
   const inspection = { ...options, ...run, host, key, release: signed.release, views };
   const { log, whole } = await checkHostedLog(inspection);
-  const snapshot = await findings.whilePermitted("the snapshot", () =>
-    checkSnapshot(inspection, whole ? log : undefined),
-  );
-  await checkPlainDetails(inspection, log);
+  const snapshot = await checkSnapshotAndDetails(inspection, log, whole);
   if (!whole) {
     findings.notes.push(
       "the log is not whole, so the index, pages, stray files and the details of its lost entries were not checked",
@@ -84,6 +82,25 @@ async function checkHost(host: Host, run: Verification, options: VerifyOptions):
   const derived = [...(snapshot ?? []), ...index.paths, ...(await checkDerivedFiles(inspection, index.catalogue))];
   if (host.folder) await checkStrays(inspection, host.folder, log, derived);
   return log;
+}
+
+/** Gives the snapshot's paths. It takes one core, so in a folder the others check the details meanwhile. */
+async function checkSnapshotAndDetails(
+  inspection: Inspection,
+  log: Log,
+  whole: boolean,
+): Promise<string[] | undefined> {
+  const { host, views, findings } = inspection;
+  const checking = findings.whilePermitted("the snapshot", () => checkSnapshot(inspection, whole ? log : undefined));
+  if (views.details === false) return checking;
+  if (!host.folder) {
+    await checking;
+    await checkHostedDetails(inspection, log);
+    return checking;
+  }
+  const [paths, faults] = await finishAll([checking, findDetailFaults(inspection, host.folder, log)]);
+  for (const fault of faults) findings.faults.push(fault);
+  return paths;
 }
 
 async function checkContent(

@@ -12,7 +12,7 @@ import { checkCanonical, readPacket, signedBytes } from "../../packet/verify.js"
 import { inParallel } from "../../parallel.js";
 import { formatCount } from "../../progress.js";
 import { replyWithDetail } from "../../replies/detail.js";
-import { asBuffer, runTasks } from "../../threads.js";
+import { asBuffer, gatherTasks } from "../../threads.js";
 import { deriveFiles, listKinds } from "../file-kinds.js";
 import { folderHost, missingFile } from "../read/host.js";
 import type { Fault, Inspection } from "./report.js";
@@ -29,14 +29,9 @@ export function sample<Item>(items: readonly Item[]): Item[] {
   return Array.from({ length: Math.min(SAMPLE, items.length) }).flatMap(() => pool.splice(randomInt(pool.length), 1));
 }
 
-/** Checks the details of every record in a folder, or on a remote host a sample of them, unless `all` are asked for. */
-export async function checkPlainDetails(inspection: Inspection, log: Log): Promise<void> {
-  const { host, findings, all } = inspection;
-  if (inspection.views.details === false) return;
-  if (host.folder) {
-    for (const { record } of listKinds("detail")) await checkInFolder(inspection, host.folder, log, record);
-    return;
-  }
+/** Checks a sample of a remote host's details, unless `all` are asked for. */
+export async function checkHostedDetails(inspection: Inspection, log: Log): Promise<void> {
+  const { findings, all } = inspection;
   await findings.whilePermitted("details", async () => {
     for (const { record } of listKinds("detail")) await checkOnHost(inspection, log, record);
   });
@@ -60,19 +55,20 @@ async function checkOnHost(inspection: Inspection, log: Log, type: FiledType): P
   });
 }
 
-async function checkInFolder(inspection: Inspection, folder: string, log: Log, type: FiledType): Promise<void> {
+/** Checks the detail of every record in a folder. */
+export async function findDetailFaults(inspection: Inspection, folder: string, log: Log): Promise<Fault[]> {
   const { key, findings, progress } = inspection;
-  const positions = livePositions(log, type);
   function* jobs(): Generator<DetailsCheck> {
-    for (const slice of sliceLog(log, positions)) {
-      findings.checked.details += slice.length;
-      progress.step("Checking details", findings.checked.details);
-      yield { folder, type, slice, publicKey: key.publicKey };
+    for (const { record: type } of listKinds("detail")) {
+      for (const slice of sliceLog(log, livePositions(log, type))) {
+        findings.checked.details += slice.length;
+        progress.step("Checking details", findings.checked.details);
+        yield { folder, type, slice, publicKey: key.publicKey };
+      }
     }
   }
-  for await (const faults of runTasks(CHECK_DETAILS, jobs(), { threaded: positions.length >= THREADED_RECORDS })) {
-    findings.faults.push(...faults);
-  }
+  const { cve, advisory } = log.counts();
+  return (await gatherTasks(CHECK_DETAILS, jobs(), { threaded: cve + advisory >= THREADED_RECORDS })).flat();
 }
 
 /** Checks the derived files, such as pages, and gives the paths that the release has for them. */
