@@ -21,6 +21,8 @@ type Answer<Output> = { output: Output } | { error: unknown; code?: ErrorCode; s
 const THREADS = Math.min(availableParallelism(), 8);
 /** Enough to keep a thread busy, and few enough to bound memory. */
 const CALLS_PER_THREAD = 4;
+/** With a limit of 2 GiB or more, a heap may grow to four times what it holds before it is collected; below, to twice. */
+const THREAD_HEAP_MB = 2000;
 /** A thread cannot load TypeScript, so the source itself (under a test runner) does the work in place. */
 const CAN_START_THREADS = isMainThread && !import.meta.url.endsWith(".ts");
 
@@ -84,6 +86,7 @@ async function startPool(): Promise<Tinypool> {
     // With atomics, a thread would finish all of its waiting calls before it answered the first.
     useAtomics: false,
     execArgv: [],
+    resourceLimits: { maxOldGenerationSizeMb: THREAD_HEAP_MB },
   });
 }
 
