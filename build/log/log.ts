@@ -175,7 +175,7 @@ export function* sliceEntries(entries: Iterable<Entry>): Generator<LogSlice> {
 
 /** Each entry of a slice with its record's canonical bytes. */
 export function* readSlice(slice: LogSlice): Generator<Entry & { record: Buffer }> {
-  for (const entry of unpackEntries(slice)) yield { ...entry, record: readRecord(entry) };
+  for (const entry of unpackEntries(slice)) yield { record: readRecord(entry), ...entry };
 }
 
 /** The canonical bytes of whole entries. */

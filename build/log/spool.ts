@@ -29,7 +29,8 @@ export class Spool {
     return parsed.map(({ header, record }) => {
       const size = record.length;
       offset += size;
-      return { ...header, hash: hashRecord(record), file: this.file, offset: offset - size, size };
+      // After a leading spread, V8 gives each object a shape of its own, which here takes more memory than the entry.
+      return { hash: hashRecord(record), file: this.file, offset: offset - size, size, ...header };
     });
   }
 

@@ -1,5 +1,5 @@
 import { type LogSlice, readSlice } from "../../log/log.js";
-import { joinBytes, toBytes } from "../../packet/bytes.js";
+import { joinBytes } from "../../packet/bytes.js";
 import type { AnyRecord, RecordType } from "../../records/schemas.js";
 import { COLUMNS, type Column, idKey, listSetKeys } from "../documents.js";
 import { fromDifferences } from "../numbers.js";
@@ -47,7 +47,7 @@ export function readBatch({ slice, type }: BatchJob, describeForMatch: DescribeF
     const json = entry.record.toString();
     const record: AnyRecord = JSON.parse(json);
     const document = describeRecord(entry.type, record);
-    const numbers = { ...document.columns, published: readDate(record), changed: entry.changedAt };
+    const numbers = { published: readDate(record), changed: entry.changedAt, ...document.columns };
     for (const [column, values] of columns) values[number] = numbers[column] ?? Number.NaN;
     addTexts(words, document.texts, number);
     for (const key of [idKey(entry.id), ...listSetKeys(document)]) sets.add(key, number);
@@ -56,7 +56,7 @@ export function readBatch({ slice, type }: BatchJob, describeForMatch: DescribeF
       listings.push(readListing(record));
       const described = describeForMatch(record, entry);
       fileStatements(statements, entry.seq, described);
-      summaries.push(toBytes(described.summary));
+      summaries.push(Buffer.from(described.summary));
     }
     const row = document.row ? JSON.stringify(document.row) : json;
     rows.push(encodeRow(entry, row, "affected" in record ? record.affected.length : 0));

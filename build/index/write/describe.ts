@@ -37,11 +37,11 @@ const DOCUMENTS: { [Type in RecordType]: (record: RecordOf<Type>) => Document } 
       ],
     },
     groups: {
-      ...groupByDate(cve),
       severity: cve.severity,
       vendor: [...new Set(cve.affected.map(({ vendor }) => vendor))],
       cwe: cve.cwes,
       kev_month: cve.kev_details?.added?.slice(0, 7) ?? null,
+      ...groupByDate(cve),
     },
     texts: makeTexts(cve.id, cve.title, cve.description, [...listNames(cve.affected), ...cve.advisories]),
     row: cveRow(cve),

@@ -8,7 +8,11 @@ import { LineRun, type NumberRun, type SortedRun } from "./run.js";
 // Where two sources of a record keep giving two names, those may be one product's. A pair is no alias, since a source
 // repeats its mistakes: it gives only doubts and hints, and never leads on to a third name.
 
-const findName = (entry: Affected): string => findNameKeys(entry).canonical;
+interface Named {
+  name: string;
+  entry: Affected;
+}
+
 /** With no `other`, the key counts the records of several sources that have the name. */
 const pairKey = (name: string, other = ""): string => `:${name}${KEY_JOINT}${other}`;
 
@@ -17,10 +21,11 @@ export function filePairs(run: NumberRun, { affected }: Cve, record: number): vo
   const named = affected.filter(
     ({ product, purl, from_advisory }) => namesAProduct(product) && !purl && !from_advisory,
   );
-  const sources = [...groupBy(named, ({ source }) => source).values()];
-  if (sources.length < 2) return;
+  const bySource = [...groupBy(named, ({ source }) => source).values()];
+  if (bySource.length < 2) return;
+  const sources = bySource.map((own) => own.map((entry) => ({ name: findNameKeys(entry).canonical, entry })));
   const soleNames = sources.map(listSoleNames);
-  const keys = new Set(named.map((entry) => pairKey(findName(entry))));
+  const keys = new Set(sources.flat().map(({ name }) => pairKey(name)));
   for (const own of soleNames) {
     for (const [end, name] of own) {
       for (const other of soleNames.map((names) => names.get(end))) {
@@ -32,10 +37,10 @@ export function filePairs(run: NumberRun, { affected }: Cve, record: number): vo
 }
 
 /** For each upper bound that only one of a source's names has, that name. Under "", the source's only name. */
-function listSoleNames(entries: readonly Affected[]): Map<string, string> {
-  const byEnd = groupBy(entries, ({ ranges }) => ["", ...ranges.flatMap(({ max }) => max ?? [])]);
-  const sole = [...byEnd].filter(([, own]) => own.every((entry) => findName(entry) === findName(own[0])));
-  return new Map(sole.map(([end, [entry]]) => [end, findName(entry)]));
+function listSoleNames(named: readonly Named[]): Map<string, string> {
+  const byEnd = groupBy(named, ({ entry }) => ["", ...entry.ranges.flatMap(({ max }) => max ?? [])]);
+  const sole = [...byEnd].filter(([, own]) => own.every(({ name }) => name === own[0].name));
+  return new Map(sole.map(([end, [{ name }]]) => [end, name]));
 }
 
 /** Takes the whole run `pairs`. Gives, for each name, those that are with it in at least half of either's counted records. */

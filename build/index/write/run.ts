@@ -1,4 +1,4 @@
-import { joinBytes, toBytes } from "../../packet/bytes.js";
+import { joinBytes } from "../../packet/bytes.js";
 import { fromDifferences, roomForNumbers, writeNumber } from "../numbers.js";
 import { Vocabulary } from "./vocabulary.js";
 
@@ -34,7 +34,7 @@ function packRun(keys: readonly string[], valueEnds: ArrayLike<number>, values: 
     while (end < keys.length && findSection(keys[end] ?? "") === section) end++;
     const own = keys.slice(first, end);
     const sizes = own.map((_, index) => startAt(first + index + 1) - startAt(first + index));
-    const head = toBytes(`${JSON.stringify([own, sizes])}\n`);
+    const head = Buffer.from(`${JSON.stringify([own, sizes])}\n`);
     pieces.push(head, values.subarray(startAt(first), startAt(end)));
     run.sections.push(section);
     run.ends.push((run.ends.at(-1) ?? 0) + head.length + startAt(end) - startAt(first));

@@ -116,7 +116,7 @@ function dropRepeats(rising: Uint32Array): Uint32Array {
   const distinct = new Uint32Array(rising.length);
   let count = 0;
   for (const docId of rising) if (count === 0 || distinct[count - 1] !== docId) distinct[count++] = docId;
-  return distinct.subarray(0, count);
+  return distinct.slice(0, count);
 }
 
 function toDocIdSet({ key, value }: NumberItem): Item {
@@ -127,7 +127,7 @@ function cutOccurrences({ key, docIds, positions }: Occurrences & { key: string 
   const parts: Uint8Array[] = [];
   for (let start = 0; start < docIds.length; start += OCCURRENCES_IN_PART) {
     const end = start + OCCURRENCES_IN_PART;
-    parts.push(encodeOccurrences({ docIds: docIds.subarray(start, end), positions: positions.subarray(start, end) }));
+    parts.push(encodeOccurrences({ docIds: docIds.slice(start, end), positions: positions.slice(start, end) }));
   }
   return parts.map((value, part) => ({ key: part === 0 ? key : key + PART_MARK + docIdKey(part), value }));
 }
