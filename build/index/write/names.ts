@@ -1,4 +1,5 @@
 import { listCoverage } from "../../records/coverage.js";
+import { remembering } from "../../records/remember.js";
 import type { Advisory, Affected, Cve } from "../../records/schemas.js";
 import { productSetKey } from "../documents.js";
 import { KEY_JOINT } from "../format.js";
@@ -22,11 +23,15 @@ export interface Listing {
 export function readListing(record: Cve | Advisory): Listing | null {
   if (record.status !== "published") return null;
   if (!("cves" in record)) return OF_VULNERABILITY;
+  const coverage = listCoverage(record);
+  if (record.cves.length === 0) return findUnlinked(JSON.stringify(coverage));
   const packages = [...new Set(record.affected.flatMap(findLinkedName))];
-  return { cves: record.cves, packages, coverage: listCoverage(record) };
+  return { cves: record.cves, packages, coverage };
 }
 
 const OF_VULNERABILITY: Listing = { cves: [], packages: [], coverage: [] };
+/** Malware reports are most of all advisories, and share a few listings. */
+const findUnlinked = remembering((coverage): Listing => ({ cves: [], packages: [], coverage: JSON.parse(coverage) }));
 
 export function spellingKey(canonical: string, spelling: Spelling): string {
   return `:${canonical}${KEY_JOINT}${JSON.stringify(spelling)}`;

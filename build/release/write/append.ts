@@ -23,7 +23,7 @@ import { isBaseDue, keepSnapshot, SCHEDULE, type Schedule } from "./schedule.js"
 
 /** What the content gives a release. */
 export interface Draft {
-  changes: readonly Change[];
+  changes: Change[];
   counts: Counts;
   fields: Pick<Release, "aliases" | "pages" | "sources" | "curated" | "sample" | "frozen">;
 }
@@ -40,12 +40,13 @@ export interface AppendOptions {
 
 type AppendJob = AppendOptions & Omit<Writer, "progress"> & { settings: Settings };
 
-/** Appends a publisher's changes to its log, and commits the release that follows. */
+/** Appends a publisher's changes to its log, and commits the release that follows. It empties `changes`, to free their memory. */
 export async function appendRelease(before: Predecessor, draft: Draft, job: AppendJob): Promise<ReleaseFacts> {
   const { at, settings, progress = silent } = job;
   const { name, log, parent } = before;
   const schedule = { ...SCHEDULE, ...job.schedule, ...(job.compact && { snapshotAgeMs: Number.NEGATIVE_INFINITY }) };
   const { pending, head, ...marks } = planLog(before, draft, { ...job, schedule, progress });
+  draft.changes.length = 0;
   const fields: Omit<Release, "chunks" | "snapshot" | "index"> = {
     format: RELEASE_FORMAT,
     feed: name.feed,

@@ -47,7 +47,8 @@ export interface Commit extends Writer {
   held: SignedRelease | undefined;
   /** The next log. */
   name: Omit<LogListing, "chunks">;
-  pending: readonly PendingChunk[];
+  /** The commit empties it, so that the index has the memory of its entries. */
+  pending: PendingChunk[];
   /** Gives the next release, once the files that it lists are made. */
   describe(made: Pick<Release, "chunks" | "snapshot" | "index">): ReleaseFacts;
   /** An index of an earlier release of this log, whose files may be in public/. */
@@ -84,7 +85,7 @@ interface Prepared {
 export async function commit(job: Commit): Promise<ReleaseFacts> {
   const { paths, key, checksums, progress } = job;
   mkdirSync(paths.public, { recursive: true });
-  const { chunks, written } = await writeChunks(job.pending, job);
+  const { chunks, written } = await writeChunks(job.pending.splice(0), job);
   const log = await openLog(paths, { key, release: { ...job.name, chunks } });
   const source = { ...job, log, kept: job.keptSnapshot, published: job.published?.snapshot };
   const preparing = job.wanted.snapshot ? prepareSnapshot(source) : Promise.resolve(NO_SNAPSHOT);
