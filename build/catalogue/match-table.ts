@@ -34,8 +34,11 @@ export interface StatementUse {
   statement: number;
 }
 
-/** A match comes back to keys and spellings many times, but asks for all its statements and records at once. */
-const CACHED_BYTES = { names: 32 * MIB, facts: 4 * MIB };
+/**
+ * A match comes back to keys and spellings many times, but asks for all its statements and records at once. Leaves of
+ * those that stayed longer would outlive the young generation, and pile up until a full collection.
+ */
+const CACHED_BYTES = { names: 32 * MIB, facts: MIB / 2 };
 
 /** Rows by number, in the base's leaves and then the recent segment's. */
 class NumberedRows<Row> {

@@ -32,18 +32,16 @@ export interface OpenFlaw {
 export class FlawFinder {
   readonly named: NamedVersions;
   private readonly convention: Convention;
-  private readonly candidates: Map<Flaw, Candidate>;
 
   constructor(private readonly assessor: Assessor) {
     this.named = new NamedVersions(assessor.candidates);
     this.convention = assessor.convention;
-    this.candidates = new Map(assessor.candidates.map((candidate) => [candidate.flaw, candidate]));
   }
 
   listOpen(target: Target): OpenFlaw[] {
     const { context, verdicts } = this.assessor.judgeAll(target);
-    return verdicts.map(({ flaw, verdict }) => {
-      const own = this.judgeInOwnNumbering(verdict, flaw, context);
+    return verdicts.map(({ flaw, entries, verdict }) => {
+      const own = this.judgeInOwnNumbering(verdict, { flaw, entries }, context);
       return {
         id: flaw.facts.id,
         isAffected: verdict.verdict === "affected",
@@ -71,17 +69,17 @@ export class FlawFinder {
     return (this.convention.order ?? compareVersions)(a, b, scheme) ?? Number.NaN;
   }
 
-  private judgeInOwnNumbering(verdict: Verdict, flaw: Flaw, context: Context): Verdict | null {
+  private judgeInOwnNumbering(verdict: Verdict, { flaw, entries }: Candidate, context: Context): Verdict | null {
     const isOwn = ({ min, max }: ComparedRange): boolean => {
       const bound = max ?? min;
       return bound === null || this.isInNumbering(bound, context.installed);
     };
     if (verdict.range === null || isOwn(verdict.range)) return verdict;
-    const entries = this.candidates.get(flaw)?.entries.flatMap((entry) => {
+    const own = entries.flatMap((entry) => {
       const ranges = entry.ranges.filter(isOwn);
       return ranges.length === 0 && entry.ranges.length > 0 ? [] : { ...entry, ranges };
     });
-    return judge(context, { flaw, entries: entries ?? [] });
+    return judge(context, { flaw, entries: own });
   }
 
   private findRangeEnd(verdict: Verdict, flaw: Flaw): RangeEnd | undefined {

@@ -1,4 +1,3 @@
-import { remembering } from "../../records/remember.js";
 import { compareVersions } from "../../records/versions/compare.js";
 import { leadingNumbers, normaliseVersion } from "../conventions/convention.js";
 import { leaveEnded } from "../lifecycle/leave-ended.js";
@@ -90,7 +89,7 @@ export class UpgradeFinder {
     const isFileNumber = (version: string): boolean => !hasBuilds && /^(?:\d+\.){2,}\d{4,}\.\d+$/.test(version);
     const search: Search = {
       installed,
-      listOpen: remembering((version) => this.judgeAt(target, version).filter(isOpen)),
+      listOpen: (version) => this.judgeAt(target, version).filter(isOpen),
       // A distribution's other fixes may be for other releases.
       fixes: installed.upstream === null ? [...this.flaws.named.fixes] : [],
       isAllowed: (version) => this.flaws.isInNumbering(version, installed) && !isFileNumber(version),

@@ -65,15 +65,20 @@ function toAssessment(flaw: Flaw, verdict: Verdict, released: ReleaseEstimate): 
   };
 }
 
+interface Judged extends Candidate {
+  verdict: Verdict;
+}
+
 /** A distribution knows how it builds and runs a package, so its own rating leads, and the reason gives its word. */
-function rateByDistribution({ flaw, entries }: Candidate, verdict: Verdict): { flaw: Flaw; verdict: Verdict } {
+function rateByDistribution({ flaw, entries }: Candidate, verdict: Verdict): Judged {
   const { purl, matchedBy } = verdict.entry;
   // The rating may be in the distribution's tracker, and the range that decided in its announcement.
   const urgency = matchedBy === "purl" && entries.find((entry) => entry.purl === purl && entry.urgency)?.urgency;
-  if (!urgency) return { flaw, verdict };
+  if (!urgency) return { flaw, entries, verdict };
   const severity = severityOfLabel(urgency);
   return {
     flaw: severity === "UNKNOWN" ? flaw : { ...flaw, facts: { ...flaw.facts, severity } },
+    entries,
     verdict: { ...verdict, reason: `${verdict.reason} (urgency: ${urgency})` },
   };
 }
@@ -81,7 +86,7 @@ function rateByDistribution({ flaw, entries }: Candidate, verdict: Verdict): { f
 interface Judgement {
   target: Target;
   context: Context;
-  verdicts: { flaw: Flaw; verdict: Verdict }[];
+  verdicts: Judged[];
 }
 
 /** Judges the versions of one piece of software, by all that its records say. */
@@ -127,7 +132,7 @@ export class Assessor {
     if (this.last?.target === target) return this.last;
     const context = this.prepare(target);
     const judge = judgeAlikeOnce(context);
-    const verdicts: Judgement["verdicts"] = [];
+    const verdicts: Judged[] = [];
     for (const candidate of this.candidates) {
       const verdict = judge(candidate) ?? checkCommitEnds(context.installed.version, candidate, this.named);
       if (verdict !== null) verdicts.push(rateByDistribution(candidate, verdict));
