@@ -42,6 +42,8 @@ export class Catalogue {
   readonly correctGang: (name: string) => string | undefined;
   /** For `findHints`. */
   readonly knownHints = new Memo<Hints>(8 * MIB, (hints) => 2 * JSON.stringify(hints).length);
+  /** For `joinRows`: a row as it is shown for some names, if that differs from the stored one. */
+  readonly pickedRows = new Memo<{ json: Uint8Array | undefined }>(16 * MIB, ({ json }) => json?.length ?? 0);
   private readonly knownCounts = new Memo<ProductCounts>(8 * MIB, ({ byteLength }) => byteLength);
 
   constructor(

@@ -104,6 +104,13 @@ export function nameAnswers({ vendors, products }: NameKeys, readings: readonly 
   );
 }
 
+/** The same, for an entry. Its product's keys take far longer to make than its vendor's, so they are made last. */
+export function entryAnswers(name: Name, readings: readonly NameReading[]): boolean {
+  const vendors = listVendorKeys(name);
+  const ofVendor = readings.filter((reading) => vendorAnswers(vendors, reading));
+  return ofVendor.some(({ products }) => products === null || matchesAny(findNameKeys(name).products, products));
+}
+
 function vendorAnswers(keys: readonly string[], reading: NameReading): boolean {
   if (reading.vendors === null || matchesAny(keys, reading.vendors)) return true;
   return keys.includes(NO_VENDOR) ? reading.orNoVendor : keys.some((key) => isLikeVendor(key, reading));

@@ -11,8 +11,8 @@ export interface WordPostings {
   docIds: Uint32Array;
 }
 
-/** The parts of a FlexSearch export, by the names that it gave them. */
-type SearchExport = Record<string, unknown>;
+/** The parts of a FlexSearch export, by the names that it gave them. Each lists words, with their document ids. */
+type SearchExport = Record<string, [word: string, docIds: number[][]][]>;
 
 /** A word in this many records is stored as a plain set, which is several times quicker to make and to read. */
 const COMMON_WORD_RECORDS = 1000;
@@ -39,7 +39,7 @@ function exportWords(words: readonly WordPostings[]): SearchExport {
   const parts: SearchExport = {};
   index.export((name, json) => {
     // The register of ids is only for updates, and would double the size.
-    if (!name.endsWith(".reg")) parts[name] = mapNumberLists(JSON.parse(json), toDifferences);
+    if (!name.endsWith(".reg")) parts[name] = mapDocIds(JSON.parse(json), toDifferences);
   });
   return parts;
 }
@@ -49,22 +49,21 @@ export function findPostings(leaf: Leaf, words: readonly Item[]): ArrayLike<numb
   let index: Index | undefined;
   return words.map(({ key, value }) => {
     if (value.length > 0) return decodeDocIds(value);
-    index ??= importWords(JSON.parse(toText(leaf.tail)));
+    index ??= importWords(JSON.parse(toText(leaf.tail)), new Set(words.map((word) => word.key)));
     return index.search(key, { limit: COMMON_WORD_RECORDS }).map(Number);
   });
 }
 
-function importWords(parts: SearchExport): Index {
+/** Only the wanted words are imported: a leaf has hundreds, and a query mostly needs one. */
+function importWords(parts: SearchExport, wanted: ReadonlySet<string>): Index {
   const index = makeIndex();
   for (const [name, part] of Object.entries(parts)) {
-    index.import(name, JSON.stringify(mapNumberLists(part, fromDifferences)));
+    const own = part.filter(([word]) => wanted.has(word));
+    index.import(name, JSON.stringify(mapDocIds(own, fromDifferences)));
   }
   return index;
 }
 
-/** A copy of some JSON, with `change` applied to each list of numbers in it. */
-function mapNumberLists(json: unknown, change: (numbers: number[]) => number[]): unknown {
-  if (!Array.isArray(json)) return json;
-  if (json.every((item) => typeof item === "number")) return change([...json]);
-  return json.map((item) => mapNumberLists(item, change));
+function mapDocIds(part: SearchExport[string], change: (docIds: number[]) => number[]): SearchExport[string] {
+  return part.map(([word, lists]) => [word, lists.map(change)]);
 }

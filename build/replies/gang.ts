@@ -1,6 +1,5 @@
 import type { Catalogue } from "../catalogue/catalogue.js";
 import { SealfeedError } from "../errors.js";
-import type { Item } from "../index/leaf.js";
 import { readRowJson } from "../index/row.js";
 import { together, type Work } from "../index/work.js";
 import { joinBytes, toText } from "../packet/bytes.js";
@@ -36,11 +35,15 @@ export function* gangReply(catalogue: Catalogue, name: string): Work<Reply> {
     cve.rows(cve.newest(used.keep(listed))),
     incident.rows(incident.newest(claims, 0, LATEST_INCIDENTS)),
   ]);
-  const detail = { ...gang, vulnerabilities: parseRows(vulnerabilities), latest_incidents: parseRows(incidents) };
+  const detail = {
+    ...gang,
+    vulnerabilities: parseRows(joinRows(catalogue, "cve", vulnerabilities)),
+    latest_incidents: parseRows(joinRows(catalogue, "incident", incidents)),
+  };
   const generatedAt = sortedSet([gangs, cve, incident].map(({ changedAt }) => changedAt)).at(-1) ?? gangs.changedAt;
   return { kind: "gang_detail", generatedAt, data: [canonicalBytes(detail)], path: detailPath("gang", gang.slug) };
 }
 
-function parseRows(rows: readonly Item[]): unknown {
-  return JSON.parse(`[${toText(joinBytes(joinRows(rows)))}]`);
+function parseRows(joined: readonly Uint8Array[]): unknown {
+  return JSON.parse(`[${toText(joinBytes(joined))}]`);
 }

@@ -41,9 +41,7 @@ export function* answerList(catalogue: Catalogue, list: ListName, request: ListR
     request.withAdvisories ? nameAdvisories(catalogue, request.filter) : given(undefined),
   ]);
   const hints = early ?? (asked && total === 0 ? yield* findNameHints(catalogue, asked, request) : undefined);
-  const shown = (list !== "products" && request.name ? [request.name] : narrowest(names)).flatMap((name) =>
-    catalogue.names.read(name),
-  );
+  const shown = list !== "products" && request.name ? [request.name] : narrowest(names);
   // The rows are spliced in at their key's place in the canonical order.
   const before = canonicalText({ advisories_without_cve: advisories, has_next: page * limit < total, hints });
   const after = canonicalText({ limit, page, query: understood, total, warnings });
@@ -51,7 +49,7 @@ export function* answerList(catalogue: Catalogue, list: ListName, request: ListR
   return {
     kind: `${LIST_TYPES[list]}_list`,
     generatedAt: catalogue.collections[LIST_TYPES[list]].changedAt,
-    data: [toBytes(head), ...joinRows(rows, shown), toBytes(tail)],
+    data: [toBytes(head), ...joinRows(catalogue, LIST_TYPES[list], rows, shown), toBytes(tail)],
   };
 }
 
