@@ -42,6 +42,7 @@ export class Catalogue {
   readonly correctGang: (name: string) => string | undefined;
   /** For `findHints`. */
   readonly knownHints = new Memo<Hints>(8 * MIB, (hints) => 2 * JSON.stringify(hints).length);
+  readonly knownMentions = new Memo<Bitset>(8 * MIB, ({ byteLength }) => byteLength);
   /** For `joinRows`: a row as it is shown for some names, if that differs from the stored one. */
   readonly pickedRows = new Memo<{ json: Uint8Array | undefined }>(16 * MIB, ({ json }) => json?.length ?? 0);
   private readonly knownCounts = new Memo<ProductCounts>(8 * MIB, ({ byteLength }) => byteLength);
@@ -71,15 +72,21 @@ export class Catalogue {
   *select(type: CollectionType, query: Query): Work<Bitset> {
     const collection = this.collections[type];
     const asksStatus = termsIn(query).some((term) => term.kind === "facet" && term.facet === "status");
+    const [set, listed] = yield* together([
+      this.selectAnyStatus(type, query),
+      asksStatus ? given(undefined) : collection.listed(),
+    ]);
+    return listed ? set.keep(listed) : set.removeAll(collection.tombstones);
+  }
+
+  /** With rejected records, and perhaps tombstones: it is for narrowing by a set that `select` gave. */
+  *selectAnyStatus(type: CollectionType, query: Query): Work<Bitset> {
+    const collection = this.collections[type];
     const mayNameVictim =
       (type === "incident" || type === "breach") && termsIn(query).some(({ kind }) => kind === "text");
     const asked = mayNameVictim ? yield* this.withOrganisations(query) : query;
     const budget = new Budget();
-    const [set, listed] = yield* together([
-      evaluate(asked, collection.size, (term) => this.find(collection, term, budget)),
-      asksStatus ? given(undefined) : collection.listed(),
-    ]);
-    return listed ? set.keep(listed) : set.removeAll(collection.tombstones);
+    return yield* evaluate(asked, collection.size, (term) => this.find(collection, term, budget));
   }
 
   withName(type: CollectionType, asked: AskedName): Work<Bitset> {
@@ -116,6 +123,14 @@ function* evaluate(query: Query, size: number, find: (term: Term) => Work<Bitset
   const ids = listedIds(query);
   const parts =
     ids.length > 1 ? [combine("or", ids), ...query.parts.filter((part) => !ids.includes(part))] : query.parts;
-  const [first = Bitset.full(size), ...others] = yield* together(parts.map((part) => evaluate(part, size, find)));
-  return others.reduce((set, other) => (query.kind === "and" ? set.keep(other) : set.addAll(other)), first);
+  const evaluateAll = (queries: Query[]) => together(queries.map((part) => evaluate(part, size, find)));
+  if (query.kind === "or")
+    return (yield* evaluateAll(parts)).reduce((set, other) => set.addAll(other), Bitset.empty(size));
+  // To take a negated part's records out of a small set costs far less than to list all the others.
+  const [[first = Bitset.full(size), ...others], negated] = yield* together([
+    evaluateAll(parts.filter((part) => part.kind !== "not")),
+    evaluateAll(parts.flatMap((part) => (part.kind === "not" ? [part.part] : []))),
+  ]);
+  for (const other of others) first.keep(other);
+  return negated.reduce((set, other) => set.removeAll(other), first);
 }

@@ -4,6 +4,7 @@ import { given, together, type Work } from "../index/work.js";
 import type { AskedName, NameReader } from "../records/name-question.js";
 import { nameWords, withoutParentheses } from "../records/names.js";
 import type { Hints } from "../records/rows.js";
+import { Bitset } from "./bitset.js";
 import type { Catalogue } from "./catalogue.js";
 import { askedKey } from "./name-search.js";
 import { ProductCounts } from "./product-counts.js";
@@ -40,13 +41,22 @@ export function* findUnattributed(
   filters: readonly Query[] = [],
 ): Work<Hints["unattributed"]> {
   const mention = unattributedQuery(asked, catalogue.names.reader);
+  const [mentioning, passing] = yield* together([
+    catalogue.knownMentions.recall(mention, () => findMentioning(catalogue, mention)),
+    catalogue.select("cve", combine("and", filters)),
+  ]);
+  const written = filters.map((part) => ("parts" in part ? `(${formatQuery(part)})` : formatQuery(part)));
+  return { count: passing.keep(mentioning).count(), q: [mention, ...written].join(" ") };
+}
+
+function* findMentioning(catalogue: Catalogue, mention: string): Work<Bitset> {
   const query = parseQuery(mention, { fields: true, now: null });
-  const select = (mentioned: Query) => catalogue.select("cve", combine("and", [mentioned, ...filters]));
+  const loose = yield* catalogue.selectAnyStatus("cve", loosen(query));
   const hasPhrase = termsIn(query).some((term) => term.kind === "text" && term.tokens.length > 1);
   // Most names are in no such record even as loose words, and their positions then need not be read.
-  const count = hasPhrase && (yield* select(loosen(query))).isEmpty() ? 0 : (yield* select(query)).count();
-  const written = filters.map((part) => ("parts" in part ? `(${formatQuery(part)})` : formatQuery(part)));
-  return { count, q: [mention, ...written].join(" ") };
+  const found = hasPhrase && !loose.isEmpty() ? yield* catalogue.selectAnyStatus("cve", query) : loose;
+  // Listed afresh, a few records take far less to keep than the bits of the sets that they came from.
+  return Bitset.of(catalogue.collections.cve.size, [found.highest()]);
 }
 
 /** A query that finds at least what this one does: each wanted phrase becomes its words, in any order. */

@@ -21,6 +21,10 @@ export class Memo<Value extends {}> {
     return value;
   }
 
+  clear(): void {
+    this.values.clear();
+  }
+
   /** The value that `make` gives, which is made again only once it has fallen out of use. */
   *recall(key: string, make: () => Work<Value>): Work<Value> {
     return this.values.get(key) ?? this.set(key, yield* make());

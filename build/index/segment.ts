@@ -31,6 +31,12 @@ const CHILD_BYTES = 200;
 const ROW_BYTES = 300;
 const NO_TABLE = { hasDirectory: false, children: [] };
 
+/** Copies of one segment's leaves, which are quicker to read than its files. */
+export interface LeafCopies {
+  readonly segment: string | undefined;
+  read(file: FileRef, readOriginal: (file: FileRef) => ReturnType<ReadFile>): Work<Leaf>;
+}
+
 /** Decoded files by digest. A server keeps this across releases, which share the base's files and many others. */
 export class FileCache {
   readonly directories = new Memo<Child[]>(16 * MIB, ({ length }) => CHILD_BYTES * length);
@@ -39,6 +45,8 @@ export class FileCache {
   readonly rows = new Memo<Item>(32 * MIB, ({ value }) => ROW_BYTES + value.length);
   readonly rowLeaves = new Memo<Leaf>(4 * MIB, ({ byteLength }) => byteLength);
   readonly columns = new Memo<ColumnLeaf>(32 * MIB, ({ values, docIds }) => values.byteLength + docIds.byteLength);
+
+  constructor(readonly copies?: LeafCopies) {}
 }
 
 export const rootFile = (digest: string): FileRef => ({ digest, size: MAX_ROOT_BYTES });
@@ -71,8 +79,12 @@ export class Segment<Root extends SegmentRoot = SegmentRoot> {
     const read = (file: FileRef) => readFile(file, digest);
     this.read = read;
     this.readDirectory = cached(cache.directories, read, (bytes) => JSON.parse(toText(bytes)));
-    this.readLeaf = cached(cache.leaves, read, (bytes) => new Leaf(bytes));
-    this.readRowLeaf = cached(cache.rowLeaves, read, (bytes) => new Leaf(bytes));
+    const readLeaves = (memo: Memo<Leaf>): Read<Leaf> => {
+      const readWhole = cached(memo, read, Leaf.of);
+      return (file) => (cache.copies?.segment === digest ? cache.copies.read(file, read) : readWhole(file));
+    };
+    this.readLeaf = readLeaves(cache.leaves);
+    this.readRowLeaf = readLeaves(cache.rowLeaves);
     this.readColumn = cached(cache.columns, read, decodeColumnLeaf);
   }
 

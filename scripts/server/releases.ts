@@ -14,6 +14,7 @@ import { PresignedFiles } from "../../build/release/read/presigned.js";
 import { isIndexDamage } from "../../build/release/read/stored-index.js";
 import type { OpenRelease } from "../../build/replies/answers.js";
 import { releaseWarnings } from "../../build/trust/freshness.js";
+import { BaseCopy } from "./base-copy.js";
 
 const POLL_MS = 200;
 /** After a failure: its cause, such as a missing key, may be put right without a new release. */
@@ -41,7 +42,8 @@ export class Releases {
   #retryAt = Number.POSITIVE_INFINITY;
   #retryMs = RETRY_MS;
   #opening: Promise<void> | undefined;
-  readonly #cache = new FileCache();
+  readonly #baseCopy: BaseCopy;
+  readonly #cache: FileCache;
   readonly #progress: Progress = { ...silent, note: (message) => this.logger.info(message) };
   readonly #timers: NodeJS.Timeout[];
 
@@ -50,6 +52,8 @@ export class Releases {
     private readonly logger: Logger,
     private readonly now: () => number,
   ) {
+    this.#baseCopy = new BaseCopy(paths.cache);
+    this.#cache = new FileCache(this.#baseCopy);
     this.#timers = [setInterval(() => this.refresh(), POLL_MS), setInterval(() => this.#warnOfAge(), HOUR_MS)];
   }
 
@@ -84,6 +88,7 @@ export class Releases {
     for (const timer of this.#timers) clearInterval(timer);
     await this.#opening;
     this.served?.open.close();
+    this.#baseCopy.close();
     this.served = undefined;
   }
 
@@ -125,6 +130,7 @@ export class Releases {
     this.isDamaged = false;
     this.#retryAt = Number.POSITIVE_INFINITY;
     previous?.open.close();
+    this.#baseCopy.follow(next.open.catalogue.index.base.digest);
     const { number } = next.open.release;
     this.logger.info({ release: number }, `serving release ${number}`);
     this.#warnOfAge();
