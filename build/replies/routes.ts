@@ -71,7 +71,7 @@ export interface Route<Data = unknown> {
   /** What OpenAPI shows in place of `data`. */
   documentedData?: z.ZodType;
   /** The reply is one stored record, and needs no query. */
-  isRecord?: boolean;
+  recordType?: PlainDetailType;
   /** The spelling of an id that a static host knows. */
   normaliseId?(id: string): string;
   /** Absent for a file that is only ever sent as it is stored. */
@@ -203,7 +203,7 @@ function record<Data extends { id: string }>(
 ): Route<Data> {
   return {
     ...file(`${type}_detail`, data, access, summary),
-    isRecord: true,
+    recordType: type,
     normaliseId: (id) => id.trim(),
     reply: (open, { id }) => open.readDetail(type, id),
     answers: (found, { id }) => found.id.toLowerCase() === id.toLowerCase(),

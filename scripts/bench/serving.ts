@@ -62,7 +62,7 @@ async function steadyLoad(server: Server, paths: readonly string[], scratch: str
 
 export async function measureDetails(server: Server, corpus: Corpus, scratch: string): Promise<Result> {
   const [paths, folder] = [detailPaths(corpus), feedPaths(corpus.folder).public];
-  await settle(join(folder, DETAIL_FOLDERS.cve), join(folder, "chunks"));
+  await settle(join(folder, DETAIL_FOLDERS.cve));
   const nginx = await withServer(startNginx(corpus.folder, scratch), (baseline) =>
     steadyLoad(baseline, paths, scratch),
   );

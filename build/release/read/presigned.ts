@@ -1,11 +1,16 @@
-import { readFileSync, statSync } from "node:fs";
+import { closeSync, fstatSync, openSync, readFileSync, readSync } from "node:fs";
 import { join } from "node:path";
 import { CHECKPOINT_PATH } from "../../disk/paths.js";
-import { framePacket } from "../../disk/signer.js";
+import { hashRecord } from "../../disk/record-hash.js";
 import { signatureIn } from "../../log/chunks.js";
-import { PACKET_TAIL_BYTES, type Unsigned } from "../../packet/frame.js";
+import type { Entry } from "../../log/entry.js";
+import { MANIFEST_HEAD, manifestTail, PACKET_HEAD, PACKET_TAIL_BYTES, type Unsigned } from "../../packet/frame.js";
+import { detailPath } from "../../packet/paths.js";
+import { formatTime } from "../../records/time.js";
 import type { SignedRelease } from "../../trust/presented.js";
 import { readCheckpoint, readCheckpointTime } from "./checkpoint.js";
+
+const HEAD = PACKET_HEAD + MANIFEST_HEAD;
 
 /** The details and pages that a build signed, as far as they are right for one open release. */
 export class PresignedFiles {
@@ -31,21 +36,54 @@ export class PresignedFiles {
     }
   }
 
-  /**
-   * The file, if it is this very reply under the release's key. Comparing the manifest rules out a stale or cut file.
-   * Verifying the signature would cost more than signing, so the key is taken from the checkpoint.
-   */
+  /** The file, if it is this very reply under the release's key. */
   read(path: string, reply: Unsigned): Buffer | undefined {
+    const expected = Buffer.concat(reply.data);
+    return this.#readChecked(path, reply, expected.length, (data) => data.equals(expected));
+  }
+
+  /** A record's detail, if it has one. The log's table has the record's hash, so the log itself need not be read. */
+  readDetail({ type, id, changedAt, size, hash }: Entry): Buffer | undefined {
+    if (type !== "cve" && type !== "advisory") return undefined;
+    const frame = { kind: `${type}_detail`, generatedAt: formatTime(changedAt) };
+    return this.#readChecked(detailPath(type, id), frame, size, (data) => hashRecord(data) === hash);
+  }
+
+  /**
+   * Checking the manifest rules out a stale or cut file. Verifying the signature would cost more than signing, so the
+   * key is taken from the checkpoint.
+   */
+  #readChecked(
+    path: string,
+    { kind, generatedAt }: Omit<Unsigned, "data">,
+    size: number,
+    isData: (data: Buffer) => boolean,
+  ) {
+    const tail = manifestTail(kind, generatedAt);
+    const dataEnd = HEAD.length + size;
+    const found = this.#readSigned(path, dataEnd + tail.length + PACKET_TAIL_BYTES);
+    const isFramed =
+      found?.toString("latin1", 0, HEAD.length) === HEAD &&
+      found.toString("latin1", dataEnd, dataEnd + tail.length) === tail &&
+      signatureIn(found) !== undefined;
+    return isFramed && isData(found.subarray(HEAD.length, dataEnd)) ? found : undefined;
+  }
+
+  /** The file, if it has this size and the release's key signed it. */
+  #readSigned(path: string, size: number): Buffer | undefined {
+    let file: number | undefined;
     try {
-      const file = `${this.folder}/${path}`;
-      const found = readFileSync(file);
-      // The time is taken last, so that a file which is replaced meanwhile counts as too new.
-      if (statSync(file).ctimeMs > this.#signedUntil || !signatureIn(found)) return undefined;
-      const expected = framePacket(reply).packet.subarray(0, -PACKET_TAIL_BYTES);
-      return found.subarray(0, -PACKET_TAIL_BYTES).equals(expected) ? found : undefined;
+      file = openSync(`${this.folder}/${path}`, "r");
+      const found = Buffer.allocUnsafe(size);
+      const isWhole = readSync(file, found) === size;
+      // The time is taken last, so that a file which is changed meanwhile counts as too new.
+      const stats = fstatSync(file);
+      return isWhole && stats.size === size && stats.ctimeMs <= this.#signedUntil ? found : undefined;
     } catch {
       // Whatever keeps the file from being read, the caller can still sign the reply.
       return undefined;
+    } finally {
+      if (file !== undefined) closeSync(file);
     }
   }
 }

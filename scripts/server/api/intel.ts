@@ -1,6 +1,7 @@
 import { API_PATH, SNAPSHOT_PATH } from "../../../build/disk/paths.js";
 import { finish, type Work } from "../../../build/index/work.js";
 import { splitPacket } from "../../../build/log/chunks.js";
+import type { RecordType } from "../../../build/records/schemas.js";
 import { formatAtom } from "../../../build/release/atom/feed.js";
 import { FILE_KINDS, JSON_TYPE } from "../../../build/release/file-kinds.js";
 import { type OpenRelease, parseReply, type Reply } from "../../../build/replies/answers.js";
@@ -33,11 +34,11 @@ export function findRoute(requested: string): Resource | undefined {
   const withId = `${folder}{`;
   const route = Object.keys(ROUTES).find((path): path is RoutePath => path === requested || path.startsWith(withId));
   if (!route) return undefined;
-  const { access, parameters, isRecord } = ROUTES[route];
+  const { access, parameters, recordType } = ROUTES[route];
   const answer: Resource["answer"] = (context, exchange) => {
     if (parameters === noParametersSchema) refuseParameters(exchange);
     const id = requested.slice(folder.length);
-    if (isRecord) return sendRecord(context, exchange, { route, id });
+    if (recordType) return sendRecord(context, exchange, recordType, { route, id });
     const sendStored = STORED[route];
     if (sendStored) return sendStored(context, exchange);
     const question = { route, id, parameters: readParameters(exchange.query) };
@@ -78,9 +79,12 @@ function noSuchPage(): HttpError {
 }
 
 /** One read of the log is too quick to need a turn. */
-async function sendRecord({ releases }: Context, exchange: Exchange, question: Question): Promise<void> {
+async function sendRecord({ releases }: Context, exchange: Exchange, type: RecordType, question: Question) {
   const served = releases.current();
-  const packet = await readOrSign(served, finish(replyTo(served.open, question)));
+  const log = finish(served.open.readLog());
+  const position = log.find(type, question.id ?? "");
+  const presigned = position === undefined ? undefined : served.files.readDetail(log.entry(position));
+  const packet = presigned ?? (await readOrSign(served, finish(replyTo(served.open, question))));
   // The signature already depends on nothing but the content and the key, so it serves as the ETag.
   const etag = `"${splitPacket(packet).signature.slice(0, ETAG_CHARACTERS)}"`;
   await sendBody(exchange, { type: JSON_TYPE, etag, cacheControl: PRIVATE }, packet);

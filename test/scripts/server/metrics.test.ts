@@ -74,6 +74,7 @@ describe("the log", () => {
   it("holds the cause of a fault, which the caller is not told", async () => {
     const { feed, server } = await serveWithTraffic();
     for (const chunk of glob.sync("chunks/*/*", { cwd: feed.paths.cache })) truncateSync(join(feed.paths.cache, chunk));
+    truncateSync(join(feed.paths.public, "api/v1/intel/cves/CVE-2021-44228"));
     const { status, json } = await server.get("cves/CVE-2021-44228");
     expect([status, json.error.code]).toEqual([500, "internal_error"]);
     const [fault] = server.logs.filter(({ level }) => level === "error");

@@ -91,6 +91,11 @@ describe("a pre-signed file", () => {
     ["missing", (file) => rmSync(file, { force: true })],
     ["empty, as after a power cut", (file) => writeFileSync(file, "")],
     ["without its signature", (file) => writeFileSync(file, readFileSync(file).fill(0, statSync(file).size - 50))],
+    ["changed in its data", (file) => writeFileSync(file, readFileSync(file, "utf8").replace('"id":', '"Id":'))],
+    [
+      "changed in its time",
+      (file) => writeFileSync(file, readFileSync(file, "utf8").replace(/(?<="generated_at":")2/, "1")),
+    ],
     ["followed by other bytes", (file) => writeFileSync(file, "\n", { flag: "a" })],
   ])("that is %s changes no reply and no ETag", async (_fault, spoil) => {
     const { paths } = await makeFeed(SERVED_RECORDS);
@@ -148,6 +153,8 @@ it.each([
   // With either form sound, the server would mend the copy by itself.
   writeFileSync(copy, readFileSync(copy, "utf8").replace("Second line", "Sec0nd line"));
   writeFileSync(chunk, sound.subarray(0, -20));
+  expect((await server.get(`/${DETAIL}`)).bytes).toEqual(readFileSync(join(paths.public, DETAIL)));
+  rmSync(join(paths.public, DETAIL));
 
   expect((await ask(server)).bytes.toString()).toContain("internal_error");
   await vi.waitFor(() => expect(JSON.stringify(server.logs)).toContain("cannot be opened"), PATIENCE);

@@ -48,7 +48,9 @@ describe("a new release", () => {
     await Promise.all([builds, ...callers]);
     expect((await server.data("cves/CVE-2024-1000", "cve_detail")).title).toBe("round 4");
     expect((await server.get("cves/CVE-2024-1003")).status).toBe(404);
-    if (CAN_LIST_OPEN_FILES) await expect.poll(() => openFilesIn(feed.paths.cache), PATIENCE).toHaveLength(1);
+    // The copy of the index's base, and the one chunk.
+    const inUse = [expect.stringMatching(/\.tmp-.* \(deleted\)$/), expect.stringContaining("/chunks/")];
+    if (CAN_LIST_OPEN_FILES) await expect.poll(() => openFilesIn(feed.paths.cache).sort(), PATIENCE).toEqual(inUse);
   });
 
   it("answers for the snapshot at once when the old one is already swept", async () => {
