@@ -44,7 +44,7 @@ export class Catalogue {
   readonly knownHints = new Memo<Hints>(8 * MIB, (hints) => 2 * JSON.stringify(hints).length);
   readonly knownMentions = new Memo<Bitset>(8 * MIB, ({ byteLength }) => byteLength);
   /** For `joinRows`: a row as it is shown for some names, if that differs from the stored one. */
-  readonly pickedRows = new Memo<{ json: Uint8Array | undefined }>(16 * MIB, ({ json }) => json?.length ?? 0);
+  readonly pickedRows = new Memo<{ json: Uint8Array | undefined }>(10 * MIB, ({ json }) => json?.length ?? 0);
   private readonly knownCounts = new Memo<ProductCounts>(8 * MIB, ({ byteLength }) => byteLength);
 
   constructor(
@@ -54,7 +54,7 @@ export class Catalogue {
     readonly frozen: readonly string[] = [],
     private readonly withOrganisations = loadOrganisations,
   ) {
-    const sets = new Memo<Bitset>(32 * MIB, ({ byteLength }) => byteLength);
+    const sets = new Memo<Bitset>(16 * MIB, ({ byteLength }) => byteLength);
     const open = (type: CollectionType): Collection => new Collection(index, type, sets);
     this.collections = { ...byRecordType(open), product: open("product") };
     const { recent, small } = index;

@@ -42,7 +42,7 @@ export class FileCache {
   readonly directories = new Memo<Child[]>(16 * MIB, ({ length }) => CHILD_BYTES * length);
   readonly leaves = new Memo<Leaf>(44 * MIB, ({ byteLength }) => byteLength);
   /** A list wants about one row of each leaf, so rows are kept singly, and their leaves only for the neighbours' sake. */
-  readonly rows = new Memo<Item>(32 * MIB, ({ value }) => ROW_BYTES + value.length);
+  readonly rows = new Memo<Item>(12 * MIB, ({ value }) => ROW_BYTES + value.length);
   readonly rowLeaves = new Memo<Leaf>(4 * MIB, ({ byteLength }) => byteLength);
   readonly columns = new Memo<ColumnLeaf>(32 * MIB, ({ values, docIds }) => values.byteLength + docIds.byteLength);
 

@@ -21,7 +21,7 @@ interface Place {
  * program can change it, and it never outlives the server.
  */
 export class BaseCopy implements LeafCopies {
-  readonly #leaves = new Memo<Leaf>(40 * MIB, ({ byteLength }) => byteLength);
+  readonly #leaves = new Memo<Leaf>(32 * MIB, ({ byteLength }) => byteLength);
   readonly #places = new Map<string, Place>();
   #scratch: { segment: string; file: number; size: number } | undefined;
 
