@@ -1,15 +1,21 @@
 import type { FeedPaths } from "../disk/paths.js";
 import { SealfeedError } from "../errors.js";
 import type { IndexReader } from "../index/reader.js";
-import type { FileCache, ReadFile } from "../index/segment.js";
+import type { FileCache } from "../index/segment.js";
 import { type Progress, silent } from "../progress.js";
 import { storedRelease } from "../release/read/stored.js";
-import { findStoredIndex, holdStoredIndex, isIndexDamage, openStoredIndex } from "../release/read/stored-index.js";
+import {
+  type BaseKeeper,
+  findStoredIndex,
+  holdStoredIndex,
+  isIndexDamage,
+  openStoredIndex,
+} from "../release/read/stored-index.js";
 import type { SignedRelease } from "../trust/presented.js";
 
 export interface IndexOptions {
-  /** For a reader that stays at this release: it gives the files of the base that a sweep has taken. */
-  remake?: ReadFile | undefined;
+  /** For a reader that stays at this release. */
+  keeper?: BaseKeeper | undefined;
   recheck?: boolean | undefined;
   cache?: FileCache | undefined;
   progress?: Progress | undefined;
@@ -32,7 +38,7 @@ export async function ensureIndex(
   throw new SealfeedError("missing_file", `the index in ${paths.public} was removed as soon as it was made`);
 }
 
-async function findUsableIndex(paths: FeedPaths, stored: SignedRelease, { remake, recheck, cache }: IndexOptions) {
+async function findUsableIndex(paths: FeedPaths, stored: SignedRelease, { keeper, recheck, cache }: IndexOptions) {
   const root = findStoredIndex(paths, stored)?.digest;
   if (root === undefined) return undefined;
   if (recheck) {
@@ -40,7 +46,7 @@ async function findUsableIndex(paths: FeedPaths, stored: SignedRelease, { remake
     if (!(await isIndexIntact(paths, root))) return undefined;
   }
   try {
-    return remake ? holdStoredIndex(paths.public, root, remake) : openStoredIndex(paths.public, root, cache);
+    return keeper ? holdStoredIndex(paths.public, root, keeper) : openStoredIndex(paths.public, root, cache);
   } catch (error) {
     if (isIndexDamage(error)) return undefined;
     throw error;

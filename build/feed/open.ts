@@ -39,7 +39,7 @@ export async function openFeed(options: OpenOptions): Promise<Feed> {
     throw new SealfeedError("usage", "a pin is checked against a host; give --from too, or leave out --pin");
   }
   if (!options.stay) return Feed.open(() => openFolder(options));
-  const held = await holdRelease((remake) => openFolder({ ...options, withLog: true, remake }));
+  const held = await holdRelease((keeper) => openFolder({ ...options, withLog: true, keeper }));
   return Feed.open(async () => held);
 }
 

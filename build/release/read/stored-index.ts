@@ -5,7 +5,7 @@ import { hasCode, SealfeedError } from "../../errors.js";
 import { chooseIndex } from "../../index/choose-root.js";
 import { type FileRef, INDEX_FORMAT } from "../../index/format.js";
 import { IndexReader } from "../../index/reader.js";
-import type { FileCache, ReadFile } from "../../index/segment.js";
+import type { FileCache, ReadFile, Segment } from "../../index/segment.js";
 import { readPackedFile, readStoredFile, unpackFile } from "../../index/stored-files.js";
 import { finish } from "../../index/work.js";
 import { MEND_ADVICE } from "../../log/table.js";
@@ -24,14 +24,24 @@ export function openStoredIndex(folder: string, root: string, cache?: FileCache)
   return finish(IndexReader.open({ digest: root }, readFile, cache));
 }
 
-/**
- * An index that outlives a sweep. The two small segments, which most releases replace, are read into memory. The base
- * is large and seldom replaced, so it is read on demand, and from `remake` once it is gone.
- */
-export function holdStoredIndex(folder: string, root: string, remake: ReadFile): IndexReader {
+/** How a reader that stays at one release keeps the base, which is too large to read at the start. */
+export interface BaseKeeper {
+  /** Runs a task if the reader proves to be long-lived. */
+  later(task: () => void): void;
+  /** Gives a file that was swept before then. */
+  remake: ReadFile;
+}
+
+/** An index that outlives a sweep. The two small segments, which most releases replace, are read into memory at once. */
+export function holdStoredIndex(folder: string, root: string, { later, remake }: BaseKeeper): IndexReader {
   const index = openStoredIndex(folder, root);
-  const fleeting = [index.recent, index.small].flatMap((segment) => finish(segment.listFiles()));
-  const held = new Map(fleeting.map((file) => [file.digest, readPackedFile(folder, file)]));
+  const held = new Map<string, Uint8Array>();
+  const hold = (segment: Segment): void => {
+    for (const file of finish(segment.listFiles())) held.set(file.digest, readPackedFile(folder, file));
+  };
+  hold(index.recent);
+  hold(index.small);
+  later(() => hold(index.base));
   const read = (file: FileRef) => unpackFile(held.get(file.digest) ?? readPackedFile(folder, file), file);
   return index.withFiles((file, segment) => {
     try {

@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { expect, it, vi } from "vitest";
+import { expect, it, onTestFinished, vi } from "vitest";
 import { openFeed, withFeed } from "../../../build/feed/open.js";
 import { openReader } from "../../../build/feed/reader.js";
 import { MAX_CHUNK_ENTRIES } from "../../../build/limits.js";
@@ -56,6 +56,24 @@ it("the library's reader leaves the base's files unread until a question needs t
   const atFirst = countRead("index");
   expect((await reader.list("cves", LIST.parameters)).total).toBe(100);
   expect(countRead("index")).toBeGreaterThan(atFirst);
+  reader.close();
+});
+
+it("a reader that stays open comes to hold the base, and a closed one does not", async () => {
+  const { folder } = await Publisher.of({ cves: vulnerabilities(100) }, { at });
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  onTestFinished(() => vi.useRealTimers());
+  const countLater = () => {
+    read.length = 0;
+    vi.runAllTimers();
+    return countRead("index");
+  };
+  (await openReader(folder)).close();
+  expect(countLater()).toBe(0);
+  const reader = await openReader(folder);
+  expect(countLater()).toBeGreaterThan(0);
+  read.length = 0;
+  expect([(await reader.list("cves", LIST.parameters)).total, countRead("index")]).toEqual([100, 0]);
   reader.close();
 });
 
