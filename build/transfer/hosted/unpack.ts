@@ -5,11 +5,16 @@ import { alteredFile, oversizeFile } from "../../index/file-faults.js";
 import type { FileRef } from "../../index/format.js";
 import { joinBytes } from "../../packet/bytes.js";
 
-/** `unpack` for a browser. `crypto.subtle` is not there on plain HTTP, which many air-gapped sites use. */
+/** `unpack` for a browser. */
 export async function unpackInBrowser(packed: Uint8Array, { digest, size }: FileRef): Promise<Uint8Array> {
   const bytes = await inflate(packed, size);
-  if (bytesToHex(sha256(bytes)) !== digest) throw alteredFile();
+  if (bytesToHex(await hash(bytes)) !== digest) throw alteredFile();
   return bytes;
+}
+
+/** `crypto.subtle` is much faster, but is not there on plain HTTP, which many air-gapped sites use. */
+async function hash(bytes: Uint8Array): Promise<Uint8Array> {
+  return crypto.subtle ? new Uint8Array(await crypto.subtle.digest("SHA-256", new Uint8Array(bytes))) : sha256(bytes);
 }
 
 /** Gunzips up to `size` bytes, in a browser or in Node. */
