@@ -104,6 +104,10 @@ it("a running server signs nothing from a changed chunk, and recovers once sync 
   const sound = await detail();
   writeFileSync(chunkFile(mirror), repacked(changeDigit)(readFileSync(chunkFile(mirror))));
   writeFileSync(firstCopyFile(mirror), changeDigit(readFileSync(firstCopyFile(mirror))));
+  expect((await detail()).json).toEqual(sound.json);
+  // A detail that is changed to agree with the chunk is not sent either.
+  const file = join(mirror.paths.public, INTEL, "cves", FLAW.id);
+  writeFileSync(file, changeDigit(readFileSync(file)));
   for (const reply of [await detail(), await server.get("changes")]) expect(reply.status).toBeGreaterThanOrEqual(500);
   expect(JSON.stringify(server.logs)).toContain("sealfeed sync");
   await mirror.sync(publisher.origin);
