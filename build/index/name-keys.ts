@@ -97,18 +97,14 @@ export function keyAnswers(key: string, reading: NameReading): boolean {
   return reading.products !== null && matchesAny(own, reading.products) && vendorAnswers(vendors, reading);
 }
 
-export function nameAnswers({ vendors, products }: NameKeys, readings: readonly NameReading[]): boolean {
+/** A product's keys take far longer to make than its vendor's, so they are asked for last. */
+export function nameAnswers(name: Name, readings: readonly NameReading[]): boolean {
+  const vendors = listVendorKeys(name);
   return readings.some(
     (reading) =>
-      (reading.products === null || matchesAny(products, reading.products)) && vendorAnswers(vendors, reading),
+      vendorAnswers(vendors, reading) &&
+      (reading.products === null || matchesAny(findNameKeys(name).products, reading.products)),
   );
-}
-
-/** The same, for an entry. Its product's keys take far longer to make than its vendor's, so they are made last. */
-export function entryAnswers(name: Name, readings: readonly NameReading[]): boolean {
-  const vendors = listVendorKeys(name);
-  const ofVendor = readings.filter((reading) => vendorAnswers(vendors, reading));
-  return ofVendor.some(({ products }) => products === null || matchesAny(findNameKeys(name).products, products));
 }
 
 function vendorAnswers(keys: readonly string[], reading: NameReading): boolean {

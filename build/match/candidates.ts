@@ -3,7 +3,7 @@ import type { Spelling, StatementUse } from "../catalogue/match-table.js";
 import { groupBy } from "../group.js";
 import { exactly } from "../index/format.js";
 import { isAdvisoryRef, type RecordRef, toRecordNumber } from "../index/match-pages.js";
-import { findNameKeys, nameAnswers, packageFilingKey } from "../index/name-keys.js";
+import { nameAnswers, packageFilingKey } from "../index/name-keys.js";
 import { together, type Work } from "../index/work.js";
 import type { NameReader, NameReading } from "../records/name-question.js";
 import { artifactKey, packageKey } from "../records/packages.js";
@@ -201,10 +201,9 @@ function matchEntry(entry: Affected, isOfAdvisory: boolean, query: Query): Match
   const key = entry.purl !== null && software.packages.length > 0 ? findPackageKey(entry.purl) : null;
   if (key !== null && software.packages.includes(key)) return "purl";
   if (key !== null && artifactKey(key) === artifact) return "namesake";
-  const keys = findNameKeys(entry);
   const matchName = entry.purl !== null && isOfAdvisory ? matchPackage : matchProduct;
-  if (nameAnswers(keys, names)) return matchName(entry, software, reader) ?? "other_product";
-  return nameAnswers(keys, namesakes) ? (matchOtherVendor(entry, software) ?? "other_product") : undefined;
+  if (nameAnswers(entry, names)) return matchName(entry, software, reader) ?? "other_product";
+  return nameAnswers(entry, namesakes) ? (matchOtherVendor(entry, software) ?? "other_product") : undefined;
 }
 
 function toMatchedEntry(stated: Affected, description: string, matchedBy: MatchedBy): MatchedEntry {

@@ -21,8 +21,13 @@ const SUBJECTS: Record<PlainDetailType, string> = {
   lifecycle: "life cycle",
 };
 
+export function frameDetail(type: PlainDetailType, changedAt: number): Omit<Unsigned, "data"> {
+  return { kind: `${type}_detail`, generatedAt: formatTime(changedAt) };
+}
+
 export function replyWithDetail(type: PlainDetailType, changedAt: number, record: Uint8Array): Unsigned {
-  return { kind: `${type}_detail`, generatedAt: formatTime(changedAt), data: [record] };
+  const { kind, generatedAt } = frameDetail(type, changedAt);
+  return { kind, generatedAt, data: [record] };
 }
 
 /** One record, whatever the case in which the caller typed its id. */
@@ -34,8 +39,12 @@ export function detailReply(log: Log, type: PlainDetailType, typed: string): Rep
       .find((found) => found !== undefined);
   if (position === undefined) throw notFound(type, typed);
   const { id, changedAt } = log.entry(position);
-  const path = type === "cve" || type === "advisory" ? detailPath(type, id) : undefined;
-  return { ...replyWithDetail(type, changedAt, log.recordBytes(position)), path };
+  return { ...replyWithDetail(type, changedAt, log.recordBytes(position)), path: findDetailFile(type, id) };
+}
+
+/** Where a build puts a record's signed detail, if records of this type have one. */
+export function findDetailFile(type: PlainDetailType, id: string): string | undefined {
+  return type === "cve" || type === "advisory" ? detailPath(type, id) : undefined;
 }
 
 /** The same record's id and stored row, from the index, which proves an absent one absent. */

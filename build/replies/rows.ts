@@ -2,7 +2,7 @@ import type { Catalogue } from "../catalogue/catalogue.js";
 import { askedKey } from "../catalogue/name-search.js";
 import type { CollectionType } from "../index/format.js";
 import type { Item } from "../index/leaf.js";
-import { entryAnswers } from "../index/name-keys.js";
+import { nameAnswers } from "../index/name-keys.js";
 import { countRowEntries, readRowJson } from "../index/row.js";
 import { MAX_ROW_AFFECTED } from "../limits.js";
 import { toBytes, toText } from "../packet/bytes.js";
@@ -34,7 +34,7 @@ export function joinRows(
 /** Nothing if the row is right as it is. */
 function pickEntries(json: Uint8Array, shown: readonly NameReading[]): Uint8Array | undefined {
   const row: Pick<CveRow, "affected"> = JSON.parse(toText(json));
-  const matched = new Set(shown.length > 0 ? row.affected.filter((entry) => entryAnswers(entry, shown)) : []);
+  const matched = new Set(shown.length > 0 ? row.affected.filter((entry) => nameAnswers(entry, shown)) : []);
   const affected = [...new Set([...matched, ...row.affected])].slice(0, Math.max(matched.size, MAX_ROW_AFFECTED));
   const isSame =
     affected.length === row.affected.length && affected.every((entry, index) => entry === row.affected[index]);

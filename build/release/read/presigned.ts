@@ -5,8 +5,8 @@ import { hashRecord } from "../../disk/record-hash.js";
 import { signatureIn } from "../../log/chunks.js";
 import type { Entry } from "../../log/entry.js";
 import { MANIFEST_HEAD, manifestTail, PACKET_HEAD, PACKET_TAIL_BYTES, type Unsigned } from "../../packet/frame.js";
-import { detailPath } from "../../packet/paths.js";
-import { formatTime } from "../../records/time.js";
+import { findDetailFile, frameDetail } from "../../replies/detail.js";
+import type { PlainDetailType } from "../../replies/schemas.js";
 import type { SignedRelease } from "../../trust/presented.js";
 import { readCheckpoint, readCheckpointTime } from "./checkpoint.js";
 
@@ -43,10 +43,10 @@ export class PresignedFiles {
   }
 
   /** A record's detail, if it has one. The log's table has the record's hash, so the log itself need not be read. */
-  readDetail({ type, id, changedAt, size, hash }: Entry): Buffer | undefined {
-    if (type !== "cve" && type !== "advisory") return undefined;
-    const frame = { kind: `${type}_detail`, generatedAt: formatTime(changedAt) };
-    return this.#readChecked(detailPath(type, id), frame, size, (data) => hashRecord(data) === hash);
+  readDetail(type: PlainDetailType, { id, changedAt, size, hash }: Entry): Buffer | undefined {
+    const path = findDetailFile(type, id);
+    if (path === undefined) return undefined;
+    return this.#readChecked(path, frameDetail(type, changedAt), size, (data) => hashRecord(data) === hash);
   }
 
   /**

@@ -1,7 +1,6 @@
 import { API_PATH, SNAPSHOT_PATH } from "../../../build/disk/paths.js";
 import { finish, type Work } from "../../../build/index/work.js";
 import { splitPacket } from "../../../build/log/chunks.js";
-import type { RecordType } from "../../../build/records/schemas.js";
 import { formatAtom } from "../../../build/release/atom/feed.js";
 import { FILE_KINDS, JSON_TYPE } from "../../../build/release/file-kinds.js";
 import { type OpenRelease, parseReply, type Reply } from "../../../build/replies/answers.js";
@@ -9,6 +8,7 @@ import { pageReply } from "../../../build/replies/pages.js";
 import { checkParameters, noParametersSchema } from "../../../build/replies/parameters.js";
 import { readParameters } from "../../../build/replies/query-string.js";
 import { type Question, ROUTES, type RoutePath, replyTo } from "../../../build/replies/routes.js";
+import type { PlainDetailType } from "../../../build/replies/schemas.js";
 import { listAtomSets } from "../../../build/replies/subscriptions.js";
 import { type Context, type Resource, stateRelease } from "../context.js";
 import { HttpError } from "../http/errors.js";
@@ -79,11 +79,11 @@ function noSuchPage(): HttpError {
 }
 
 /** One read of the log is too quick to need a turn. */
-async function sendRecord({ releases }: Context, exchange: Exchange, type: RecordType, question: Question) {
+async function sendRecord({ releases }: Context, exchange: Exchange, type: PlainDetailType, question: Question) {
   const served = releases.current();
   const log = finish(served.open.readLog());
   const position = log.find(type, question.id ?? "");
-  const presigned = position === undefined ? undefined : served.files.readDetail(log.entry(position));
+  const presigned = position === undefined ? undefined : served.files.readDetail(type, log.entry(position));
   const packet = presigned ?? (await readOrSign(served, finish(replyTo(served.open, question))));
   // The signature already depends on nothing but the content and the key, so it serves as the ETag.
   const etag = `"${splitPacket(packet).signature.slice(0, ETAG_CHARACTERS)}"`;
